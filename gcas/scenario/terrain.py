@@ -1,0 +1,39 @@
+"""The [terrain] and [map] tables."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from gcas.settings import Settings
+
+
+class TerrainSettings(Settings):
+    """The true ground."""
+
+    source: str
+    """A bundled name, a raster file, a folder of tiles, or "flat"."""
+    elevation_m: float = Field(0.0, ge=-500, le=9000)
+    """The height of "flat" ground."""
+    beyond_edge: Literal["stop", "mirror"] = "stop"
+    """Whether a run ends at the edge of the map, or the map is mirrored without end."""
+
+
+class MapSettings(Settings):
+    """The onboard map, where it differs from the true ground."""
+
+    source: str | None = None
+    """Another raster file, folder or bundled name. By default, the true terrain."""
+    spacing_m: float = Field(0.0, ge=0, le=2000)
+    """Coarsen the posts to about this spacing; 0 keeps them."""
+    error_sigma_m: float = Field(0.0, ge=0, le=200)
+    """The standard deviation of a correlated height error added to the map."""
+    error_correlation_m: float = Field(300.0, ge=10, le=20000)
+    """The distance over which that error is correlated."""
+    shift_north_m: float = Field(0.0, ge=-1000, le=1000)
+    """How far north of its true place the map shows the ground."""
+    shift_east_m: float = Field(0.0, ge=-1000, le=1000)
+    """How far east of its true place the map shows the ground."""
+    stated_vertical_error_m: float | None = Field(None, ge=0, le=1000)
+    """The height error that the buffer allows for. By default it follows from error_sigma_m."""
+    stated_horizontal_error_m: float | None = Field(None, ge=0, le=2000)
+    """The position error that the corridor allows for. By default, the size of the shift."""
