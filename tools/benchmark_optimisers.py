@@ -1,0 +1,53 @@
+"""Print the table of docs/optimisers.md: the median best value on three shifted test functions."""
+
+import argparse
+
+import numpy as np
+
+from gcas.learning.optimisers import CrestedPorcupine, RandomSearch, SparrowSearch
+
+DIMENSIONS, EVALUATIONS = 10, 10_000
+AUTHORS_SPARROWS = {"producer_share": 0.2, "safety_threshold": 0.8, "starving_share": 0.625}
+OPTIMISERS = {
+    "CPO": CrestedPorcupine(),
+    "SSA": SparrowSearch(**AUTHORS_SPARROWS),
+    "Sine-SSA": SparrowSearch(**AUTHORS_SPARROWS, sine_seeding=True),
+    "SSA, defaults": SparrowSearch(),
+    "Random search": RandomSearch(),
+}
+
+
+def sphere(x):
+    return x @ x
+
+
+def rastrigin(x):
+    return x @ x + 10 * (x.size - np.cos(2 * np.pi * x).sum())
+
+
+def ackley(x):
+    return 20 + np.e - 20 * np.exp(-0.2 * np.sqrt(x @ x / x.size)) - np.exp(np.cos(2 * np.pi * x).sum() / x.size)
+
+
+BOUNDS = {sphere: 100.0, rastrigin: 5.12, ackley: 32.0}
+
+
+def median_best(optimiser, function, seeds):
+    bound = np.full(DIMENSIONS, BOUNDS[function])
+    # Sparrows are drawn to the origin and the diagonal, so the optimum is moved off both.
+    shift = 0.6 * bound * np.sin(np.arange(1, DIMENSIONS + 1))
+    optima = [
+        optimiser.minimise(lambda x: function(x - shift), -bound, bound, EVALUATIONS, np.random.default_rng(seed))
+        for seed in range(seeds)
+    ]
+    return np.median([optimum.value for optimum in optima])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=30)
+    seeds = parser.parse_args().seeds
+    print("| Function |", " | ".join(OPTIMISERS), "|")
+    for function in BOUNDS:
+        medians = [f"{median_best(optimiser, function, seeds):.3g}" for optimiser in OPTIMISERS.values()]
+        print(f"| {function.__name__} |", " | ".join(medians), "|", flush=True)
