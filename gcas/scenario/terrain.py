@@ -7,7 +7,20 @@ from pydantic import Field
 from gcas.settings import Settings
 
 
-class TerrainSettings(Settings):
+class RasterSettings(Settings):
+    """What a raster file may leave unsaid."""
+
+    crs: str | None = None
+    """The coordinate system of the source, such as "EPSG:4326", where the file gives none or a wrong one."""
+    height_unit: Literal["m", "ft", "us-ft"] | None = None
+    """The unit of the source's heights, where the file gives none or a wrong one."""
+    void_height_m: float | None = Field(None, ge=-500, le=9000)
+    """The height of every void, such as 0 where voids are sea. By default voids are filled on the safe side."""
+    sea_level_m: float | None = Field(None, ge=-500, le=9000)
+    """Lower ground is raised to this height. Set it for a source that holds the sea floor."""
+
+
+class TerrainSettings(RasterSettings):
     """The true ground."""
 
     source: str
@@ -18,7 +31,7 @@ class TerrainSettings(Settings):
     """Whether a run ends at the edge of the map, or the map is mirrored without end."""
 
 
-class MapSettings(Settings):
+class MapSettings(RasterSettings):
     """The onboard map, where it differs from the true ground."""
 
     source: str | None = None

@@ -1,0 +1,86 @@
+"""Opening rasters with GDAL, kept off the network."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from threading import RLock
+from xml.etree import ElementTree
+
+import rasterio
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.io import DatasetReader
+
+from gcas.errors import InputError
+
+# Formats that describe a web service, or name other files in ways that are not checked here.
+_INDIRECT_DRIVERS = {
+    "DAAS", "DERIVED", "EEDA", "EEDAI", "GTI", "HTTP", "KMLSUPEROVERLAY", "MRF", "NGW", "OGCAPI", "PLMOSAIC",
+    "PostGISRaster", "STACIT", "STACTA", "VRT", "WCS", "WMS", "WMTS",
+}  # fmt: skip
+_REMOTE = re.compile(r"://|/vsi(?!zip/|gzip/|tar/)[a-z0-9_]+[/?]", re.IGNORECASE)
+_OPTIONS = {
+    # GDAL also follows names in side files. These two make any request fail before it connects.
+    "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
+    "GDAL_HTTP_PROXY": "offline://offline",
+    "GDAL_HTTPS_PROXY": "offline://offline",
+    "GDAL_VRT_ENABLE_PYTHON": "NO",
+    "GDAL_CACHEMAX": 128 * 2**20,
+    "GDAL_DISABLE_READDIR_ON_OPEN": "TRUE",  # listing a folder for each of its tiles takes quadratic time
+    "GTIFF_REPORT_COMPD_CS": "YES",  # the vertical part holds the unit of the heights
+    "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",
+}
+_ONE_THREAD = RLock()
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Every call to GDAL is made in here."""
+    try:
+        with _ONE_THREAD, rasterio.Env(**_OPTIONS), warnings.catch_warnings():
+            warnings.simplefilter("ignore", NotGeoreferencedWarning)
+            yield
+    except (RasterioError, ElementTree.ParseError, OSError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{name} cannot be read: it is truncated, damaged or not an elevation raster. Fetch or export it again, "
+            f"such as in GeoTIFF. An SRTM tile must keep its name, like N42E001.hgt. ({error.__cause__ or error})"
+        ) from error
+
+
+@cache
+def _local_drivers() -> list[str]:
+    with rasterio.Env() as environment:
+        return [driver for driver in environment.drivers() if driver not in _INDIRECT_DRIVERS]
+
+
+def _is_vrt(name: str) -> bool:
+    return name.lower().endswith(".vrt")
+
+
+def open_dataset(name: str) -> DatasetReader:
+    """Open a raster. The sources of a VRT must have passed `vrt_sources` first."""
+    return DatasetReader(name, driver=["VRT"] if _is_vrt(name) else _local_drivers())
+
+
+def vrt_sources(name: str, parents: tuple[str, ...] = ()) -> list[str]:
+    """The rasters that a VRT draws on, each before any VRT that names it; none for another format."""
+    if not _is_vrt(name):
+        return []
+    if name in parents:
+        raise InputError(f"{name} names itself as a source. Build the VRT again from its tiles.")
+    root = ElementTree.parse(name).getroot()
+    raw = {child for band in root.iter() if band.get("subClass") == "VRTRawRasterBand" for child in band}
+    sources: dict[str, None] = {}
+    for element in root.iter():
+        if not element.tag.lower().endswith(("sourcefilename", "sourcedataset")):
+            continue
+        source = (element.text or "").strip()
+        if _REMOTE.search(source):
+            raise InputError(f"{name} draws on {source!r}, which is not a local file. Download that and name the copy.")
+        if element.get("relativeToVRT") == "1" and not source.startswith("/"):
+            source = str((Path(name).resolve().parent / source).resolve())
+        if element not in raw and source not in sources:
+            sources |= dict.fromkeys([*vrt_sources(source, (*parents, name)), source])
+    return list(sources)

@@ -1,0 +1,129 @@
+"""Where the posts of a raster lie on the Earth."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pyproj
+from numpy.typing import ArrayLike
+
+from gcas.compiled import Floats
+from gcas.world.terrain.posts import Box
+
+WGS84 = "EPSG:4326"
+ELLIPSOID = pyproj.Geod(ellps="WGS84")
+ALIGNED_POSTS = 0.01
+
+
+@lru_cache(maxsize=128)
+def _from_wgs84(crs: str) -> pyproj.Transformer:
+    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]  # PROJ may otherwise fetch datum grids
+    return pyproj.Transformer.from_crs(WGS84, pyproj.CRS(crs).to_2d(), always_xy=True)
+
+
+@lru_cache(maxsize=128)
+def _full_turn(crs: str) -> float | None:
+    """The x that spans the globe in a geographic system; None in a projected one."""
+    system = pyproj.CRS(crs)
+    return round(math.tau / system.axis_info[0].unit_conversion_factor, 6) if system.is_geographic else None
+
+
+def degrees_per_metre(latitude_deg: float) -> tuple[float, float]:
+    """Of latitude going north, and of longitude going east."""
+    latitude = math.radians(latitude_deg)
+    flattened = 1 - ELLIPSOID.es * math.sin(latitude) ** 2
+    normal_m = ELLIPSOID.a / math.sqrt(flattened)
+    meridian_m = normal_m * (1 - ELLIPSOID.es) / flattened
+    return math.degrees(1 / meridian_m), math.degrees(1 / (normal_m * math.cos(latitude)))
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """An endless lattice of posts, of which `box` holds data. A post lies at `origin + steps @ (column, row)`."""
+
+    crs: str
+    origin: Floats
+    steps: Floats
+    box: Box
+
+    @classmethod
+    def of_pixels(cls, crs: str, transform: tuple[float, ...], rows: int, columns: int) -> "Grid":
+        """GDAL gives the corner of the first pixel for point and area rasters alike; the post is at its centre."""
+        matrix = np.reshape(transform[:6], (2, 3)).astype(float)
+        return cls(crs, matrix @ (0.5, 0.5, 1.0), matrix[:, :2], Box(0, 0, rows, columns))
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.box.left + self.box.right - 1) / 2, (self.box.top + self.box.bottom - 1) / 2
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.inv(self.steps).astype(float)
+
+    @cached_property
+    def columns_round_globe(self) -> int | None:
+        """After how many columns a geographic grid meets itself, if it does."""
+        turn = _full_turn(self.crs)
+        if turn is None:
+            return None
+        columns, rows = np.abs(self._inverse[:, 0] * turn)
+        return round(columns) if max(abs(columns - round(columns)), rows) < ALIGNED_POSTS else None
+
+    def position(
+        self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike, near: tuple[float, float] | None = None
+    ) -> tuple[Floats, Floats]:
+        """Fractional columns and rows, NaN where the projection has none. Longitudes wrap towards `near`."""
+        x, y = _from_wgs84(self.crs).transform(longitudes_deg, latitudes_deg)
+        known = np.isfinite(x) & np.isfinite(y)
+        return self._position_of(np.where(known, x, np.nan), np.where(known, y, np.nan), near or self.middle)
+
+    def _position_of(self, x: Floats, y: Floats, near: tuple[float, float]) -> tuple[Floats, Floats]:
+        x, y = x - self.origin[0], y - self.origin[1]
+        if turn := _full_turn(self.crs):
+            x = x - turn * np.round((x - self.steps[0] @ near) / turn)
+        (a, b), (c, d) = self._inverse
+        return a * x + b * y, c * x + d * y
+
+    def _coordinates(self, columns: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats]:
+        (a, b), (c, d), across, down = *self.steps, np.asarray(columns), np.asarray(rows)
+        return self.origin[0] + a * across + b * down, self.origin[1] + c * across + d * down
+
+    def place(self, columns: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats]:
+        """Latitudes and longitudes, NaN where the projection has none."""
+        longitudes, latitudes = _from_wgs84(self.crs).transform(*self._coordinates(columns, rows), direction="INVERSE")
+        known = np.isfinite(latitudes) & np.isfinite(longitudes)
+        return np.where(known, latitudes, np.nan), (np.where(known, longitudes, np.nan) + 180) % 360 - 180
+
+    def outline(self, box: Box) -> tuple[Floats, Floats]:
+        """The latitudes and longitudes of a sparse net over a box, its edges included."""
+        return self.place(
+            *np.meshgrid(np.linspace(box.left, box.right - 1, 9), np.linspace(box.top, box.bottom - 1, 9))
+        )
+
+    def spacing_at_m(self, column: float, row: float) -> tuple[float, float]:
+        """The ground distance from one column to the next, and from one row to the next."""
+        latitudes, longitudes = self.place(np.add(column, [0, 0, 1, 0]), np.add(row, [0, 0, 0, 1]))
+        distances_m = ELLIPSOID.inv(longitudes[:2], latitudes[:2], longitudes[2:], latitudes[2:])[2]
+        return float(distances_m[0]), float(distances_m[1])
+
+    @cached_property
+    def spacing_m(self) -> tuple[float, float]:
+        return self.spacing_at_m(*self.middle)
+
+    def box_of(self, other: "Grid") -> Box | None:
+        """Where another grid's posts lie on this one, if they coincide with its posts."""
+        if other.crs != self.crs:
+            return None
+        rows, columns = other.box.shape
+        corners = np.array([[0, columns - 1, 0], [0, 0, rows - 1]])
+        found = np.array([self._position_of(*other._coordinates(0, 0), self.middle)]).T
+        found = found + self._inverse @ other.steps @ corners
+        offset = np.round(found[:, :1])
+        if np.abs(found - offset - corners).max() > ALIGNED_POSTS:
+            return None
+        return other.box.moved(int(offset[1, 0]), int(offset[0, 0]))
+
+    def covering(self, boxes: list[Box]) -> "Grid":
+        tops, lefts, bottoms, rights = zip(*boxes, strict=True)
+        return replace(self, box=Box(min(tops), min(lefts), max(bottoms), max(rights)))

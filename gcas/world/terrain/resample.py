@@ -1,0 +1,79 @@
+"""Moving heights to another grid without lowering a summit.
+
+The new posts sample the old surface. Wherever an old post then stands above the new surface, the four corners of its
+cell are lifted by the difference. A plane comes through unchanged.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcas.compiled import Floats, Floats32, kernel
+from gcas.surface import height_at
+from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, in_blocks
+
+_MOST_FINE_POSTS_A_SIDE = 2048
+
+
+def interpolate(posts: Posts, box: Box, columns: Floats, rows: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    """Bilinear heights, and whether the nearest post is a void. Beside a void, the known posts share its weight."""
+    # Rounding keeps a point on the last post of the map from leaning on the next one.
+    columns, rows = np.round(columns - box.left, 6), np.round(rows - box.top, 6)
+    inside = (columns >= 0) & (columns <= box.shape[1] - 1) & (rows >= 0) & (rows <= box.shape[0] - 1)
+    columns, rows = np.where(inside, columns, 0), np.where(inside, rows, 0)
+    total_m, weights = np.zeros(columns.shape), np.zeros(columns.shape)
+    for row, row_weight in ((np.floor(rows), 1 - rows % 1), (np.ceil(rows), rows % 1)):
+        for column, column_weight in ((np.floor(columns), 1 - columns % 1), (np.ceil(columns), columns % 1)):
+            corner = row.astype(int), column.astype(int)
+            known = ~np.isnan(posts.heights_m[corner])
+            inside &= known | posts.void[corner]
+            total_m += np.where(known, posts.heights_m[corner], 0) * row_weight * column_weight
+            weights += known * row_weight * column_weight
+    nearest = np.round(rows).astype(int), np.round(columns).astype(int)
+    answered = inside & ~np.isnan(posts.heights_m[nearest])
+    heights_m = np.divide(total_m, weights, out=np.full(columns.shape, np.nan), where=answered)
+    return heights_m, inside & posts.void[nearest]
+
+
+@kernel
+def lift(heights_m: Floats32, columns: Floats, rows: Floats, old_m: Floats32) -> Floats32:
+    """How much to raise each post so that the surface covers the old posts, which lie at these positions."""
+    lift_m = np.zeros_like(heights_m)
+    for i in range(old_m.shape[0]):
+        for j in range(old_m.shape[1]):
+            missing_m = old_m[i, j] - height_at(heights_m, columns[i, j], rows[i, j])
+            if missing_m > 0.0:
+                for row in (math.floor(rows[i, j]), math.ceil(rows[i, j])):
+                    for column in (math.floor(columns[i, j]), math.ceil(columns[i, j])):
+                        lift_m[row, column] = max(lift_m[row, column], missing_m)
+    return lift_m
+
+
+def coarsened(read: Reader, strides: tuple[int, int]) -> Reader:
+    """Keep one column and one row in each stride. Post (0, 0) stays where it is."""
+    across, down = strides
+
+    def coarsen(box: Box) -> Posts:
+        wide = box.grown(1)
+        fine_box = Box(wide.top * down, wide.left * across, (wide.bottom - 1) * down + 1, (wide.right - 1) * across + 1)
+        fine = read(fine_box)
+        heights_m, void = fine.cut((slice(None, None, down), slice(None, None, across)))
+        if np.isnan(heights_m).any():  # a cell that the edge of the map cuts is kept whole
+            heights_m = np.where(np.isnan(heights_m), _highest_near(fine.heights_m, strides), heights_m)
+        if fine.void.any():
+            void = _highest_near(fine.void.astype(np.float32), strides) > 0
+        columns = np.broadcast_to(np.arange(fine_box.shape[1]) / across, fine_box.shape)
+        rows = np.broadcast_to(np.arange(fine_box.shape[0])[:, None] / down, fine_box.shape)
+        return Posts(heights_m + lift(heights_m, columns, rows, fine.heights_m), void).cut(box.within(wide))
+
+    return in_blocks(coarsen, min(BLOCK_POSTS, max(_MOST_FINE_POSTS_A_SIDE // max(strides), 4)))
+
+
+def _highest_near(fine: Floats32, strides: tuple[int, int]) -> Floats32:
+    """For each coarse post, the highest known value in the cells that meet there."""
+    for axis, stride in zip((1, 0), strides, strict=True):
+        fine = np.fmax.reduceat(fine, np.arange(0, fine.shape[axis], stride), axis=axis)
+        lines = np.moveaxis(fine, axis, 0)
+        lines[1:] = np.fmax(lines[1:], lines[:-1])
+    return fine

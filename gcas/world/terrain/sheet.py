@@ -1,0 +1,58 @@
+"""The whole terrain as it appears on one grid: blended, filled, mirrored and coarsened, in that order."""
+
+import numpy as np
+
+from gcas.compiled import Floats
+from gcas.world.terrain.blend import read_blended
+from gcas.world.terrain.mosaic import Mosaic
+from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, fold, in_blocks, mirrored
+from gcas.world.terrain.resample import coarsened, interpolate
+from gcas.world.terrain.voids import fill_block
+
+
+class Sheet:
+    def __init__(self, mosaic: Mosaic, mosaics: list[Mosaic], mirror: bool, void_height_m: float | None) -> None:
+        self.mosaic, self.grid = mosaic, mosaic.grid
+        self._mosaics, self._void_height_m = mosaics, void_height_m
+        self._mirror_edges = self._edges() if mirror else None
+        self._unfilled = in_blocks(self._read_block)
+        self._filled = in_blocks(self._fill_block)
+        self._readers = {(1, 1): mirrored(self._filled, self._mirror_edges) if self._mirror_edges else self._filled}
+
+    def _edges(self) -> Box:
+        others = [mosaic.grid for mosaic in self._mosaics if mosaic is not self.mosaic]
+        positions = [self.grid.position(*grid.outline(grid.box)) for grid in others]
+        boxes = [Box.around(columns, rows).grown(-1) for columns, rows in positions if not np.isnan(columns).any()]
+        return self.grid.covering([self.grid.box, *boxes]).box
+
+    def _read_block(self, block: Box) -> Posts:
+        posts = read_blended(self.mosaic, self._mosaics, block)
+        if self._mirror_edges and (inside := block.overlap(self._mirror_edges)).size:
+            # A mirrored map has no edge, so a missing tile is a void.
+            posts.void[inside.within(block)] = np.isnan(posts.heights_m[inside.within(block)])
+        return posts
+
+    def _fill_block(self, block: Box) -> Posts:
+        return fill_block(self._unfilled, block, self.grid.spacing_m, self._void_height_m)
+
+    def reader(self, strides: tuple[int, int]) -> Reader:
+        """Filled posts, of one column and one row in each stride."""
+        if strides not in self._readers:
+            self._readers[strides] = coarsened(self._readers[1, 1], strides)
+        return self._readers[strides]
+
+    def heights_m(self, columns: Floats, rows: Floats, *, filled: bool, blended: bool) -> Floats:
+        """Bilinear heights at flat arrays of positions. Only the blocks that hold one are read."""
+        if edges := self._mirror_edges:
+            columns, rows = fold(columns, edges.left, edges.right - 1), fold(rows, edges.top, edges.bottom - 1)
+        read = self._filled if filled else self._unfilled if blended else self.mosaic.read
+        near = (self._mirror_edges or self.grid.box).grown(BLOCK_POSTS if blended else 1)
+        on_sheet = (near.left <= columns) & (columns < near.right) & (near.top <= rows) & (rows < near.bottom)
+        points = np.flatnonzero(on_sheet)
+        blocks = rows[points] // BLOCK_POSTS * near.shape[1] + columns[points] // BLOCK_POSTS
+        order = np.argsort(blocks)
+        heights_m = np.full(columns.shape, np.nan)
+        for group in np.split(points[order], np.flatnonzero(np.diff(blocks[order])) + 1) if points.size else []:
+            box = Box.around(columns[group], rows[group])
+            heights_m[group] = interpolate(read(box), box, columns[group], rows[group])[0]
+        return heights_m

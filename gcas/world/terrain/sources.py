@@ -1,0 +1,127 @@
+"""From the `source` of a table to its terrain: a bundled name, a file, a folder or a zip archive."""
+
+import re
+import zipfile
+from pathlib import Path, PurePath
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache
+
+from gcas import bundled
+from gcas.errors import InputError, suggest
+from gcas.scenario.terrain import RasterSettings, TerrainSettings
+from gcas.world.terrain.grid import WGS84, Grid
+from gcas.world.terrain.terrain import Terrain
+from gcas.world.terrain.tiles import ArrayTile, FileTile
+
+BUNDLED_TERRAIN = {
+    "sierra": "San Joaquin canyon, Sierra Nevada, California: 33 x 33 km, 30 m posts, 826 to 3,374 m",
+    "cumberland": "Cumberland Mountains, Tennessee: 30 x 32 km, 3 arc-second posts, 236 to 1,076 m",
+    "flat": "Level ground everywhere, at terrain.elevation_m",
+}
+MOST_TILES = 30_000
+TILE_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.gz", ".dt0", ".dt1", ".dt2", ".asc", ".dem", ".img", ".bil", ".flt")
+# The masks and quality layers that come with Copernicus, ASTER and ALOS tiles.
+_COMPANION = re.compile(r"_(edm|flm|hem|wbm|num|msk|stk)\.tif$", re.IGNORECASE)
+_FLAT_POSTS_PER_DEG = 1200
+
+_Stamp = list[tuple[int, int, int] | None]
+_opened: LRUCache[object, tuple[Terrain, list[str], _Stamp]] = LRUCache(8)
+_opening = Lock()
+
+
+def open_terrain(settings: TerrainSettings) -> Terrain:
+    """The true ground. It is opened once in a process, and again if its files change."""
+    return open_source(settings.source, settings, settings)
+
+
+def open_source(source: str, reading: RasterSettings, ground: TerrainSettings) -> Terrain:
+    """Any source, read as `reading` says and with the edges of `ground`."""
+    mirror = ground.beyond_edge == "mirror"
+    files = _files(source, reading)
+    key = (
+        source,
+        *files,
+        mirror,
+        ground.elevation_m,
+        *(getattr(reading, name) for name in RasterSettings.model_fields),
+    )
+    with _opening:
+        if key in _opened:
+            terrain, watched, stamp = _opened[key]
+            if _stamp(watched) == stamp:
+                return terrain
+        watched = [str(file) for file in files]
+        if source == "flat":
+            terrain = Terrain(source, [_flat(ground.elevation_m)])
+        elif source == "cumberland":
+            terrain = Terrain(source, [_cumberland()], mirror)
+        else:
+            tiles = [FileTile(name, reading) for name in _tile_names(source, files)]
+            if len(tiles) == 1:
+                tiles[0].check()
+            terrain = Terrain(source, [*tiles], mirror, reading.void_height_m)
+            watched = sorted({*watched, *(file for tile in tiles for file in tile.files)})
+        _opened[key] = terrain, watched, _stamp(watched)
+        return terrain
+
+
+def _stamp(files: list[str]) -> _Stamp:
+    states = (path.stat() if path.exists() else None for path in map(Path, files))
+    return [(state.st_mtime_ns, state.st_ctime_ns, state.st_size) if state else None for state in states]
+
+
+def _is_tile(path: PurePath, suffixes: tuple[str, ...]) -> bool:
+    return path.name.lower().endswith(suffixes) and not path.name.startswith(".") and not _COMPANION.search(path.name)
+
+
+def _files(source: str, reading: RasterSettings) -> list[Path]:
+    if source in BUNDLED_TERRAIN:
+        return [bundled.TERRAIN / "sierra.tif"] if source == "sierra" else []
+    path = Path(source).expanduser().absolute()
+    if not source or not path.exists():
+        table = "terrain" if isinstance(reading, TerrainSettings) else "map"
+        raise InputError(
+            f"{table}.source: {source!r} is not a local file, a folder or a bundled terrain. "
+            f"{suggest(path.name.lower(), BUNDLED_TERRAIN)}"
+        )
+    if not path.is_dir() or (path / "hdr.adf").exists():  # an ArcInfo grid is a folder
+        return [path]
+    return sorted(file for file in path.rglob("*") if _is_tile(file, (*TILE_SUFFIXES, ".zip")))
+
+
+def _tile_names(source: str, files: list[Path]) -> list[str]:
+    """The names by which GDAL opens the tiles."""
+    names = []
+    for file in files:
+        if file.suffix.lower() != ".zip":
+            names.append(f"/vsigzip/{file}" if file.suffix.lower() == ".gz" else str(file))
+            continue
+        try:
+            with zipfile.ZipFile(file) as archive:
+                members = sorted(name for name in archive.namelist() if _is_tile(PurePath(name), TILE_SUFFIXES))
+        except (zipfile.BadZipFile, OSError) as error:
+            raise InputError(f"{file} is truncated or not a zip archive. Fetch it again. ({error})") from error
+        names += [f"/vsizip/{file}/{member}" for member in members]
+    if not names:
+        raise InputError(f"{source} holds no terrain tiles. Their names must end in {', '.join(TILE_SUFFIXES)}.")
+    if len(names) > MOST_TILES:
+        raise InputError(f"{source} holds {len(names):,} tiles; the limit is {MOST_TILES:,}. Name a smaller folder.")
+    return names
+
+
+def _flat(elevation_m: float) -> ArrayTile:
+    step, shape = 1 / _FLAT_POSTS_PER_DEG, (180 * _FLAT_POSTS_PER_DEG + 1, 360 * _FLAT_POSTS_PER_DEG + 1)
+    grid = Grid.of_pixels(WGS84, (step, 0, -180 - step / 2, 0, -step, 90 + step / 2), *shape)
+    return ArrayTile(grid, np.broadcast_to(np.float32(elevation_m), shape))
+
+
+def _cumberland() -> ArrayTile:
+    from matplotlib import get_data_path
+
+    with np.load(Path(get_data_path()) / "sample_data" / "jacksboro_fault_dem.npz") as sample:
+        heights_m = sample["elevation"].astype(np.float32)
+        # The sample's `ymin` is its north edge.
+        transform = (sample["dx"], 0, sample["xmin"], 0, -sample["dy"], sample["ymin"])
+    return ArrayTile(Grid.of_pixels(WGS84, transform, *heights_m.shape), heights_m)

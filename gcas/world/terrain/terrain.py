@@ -1,0 +1,135 @@
+"""The ground of one source, asked by latitude and longitude."""
+
+import math
+from copy import copy
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import ArrayLike
+
+from gcas.compiled import Floats
+from gcas.errors import InputError
+from gcas.world.terrain.extent import Extent, Interior
+from gcas.world.terrain.grid import degrees_per_metre
+from gcas.world.terrain.mosaic import group_by_grid
+from gcas.world.terrain.patches import NOWHERE, GridPatch, cut_patch
+from gcas.world.terrain.sheet import Sheet
+from gcas.world.terrain.tiles import Tile
+
+PATCH_CACHE_BYTES = 192 * 2**20
+HIGHEST_LATITUDE_DEG = 85.0
+SPARE_REACH_M = 100.0
+# Wide lattice cells mean few patches to cut, but on a fine map they mean reading much ground that is out of reach.
+_CELL_POSTS = 400
+
+
+class Terrain:
+    """Heights are metres above mean sea level; positions are WGS 84."""
+
+    # A map that is told of no error.
+    vertical_error_m = 0.0
+    horizontal_error_m = 0.0
+
+    def __init__(self, name: str, tiles: list[Tile], mirror: bool = False, void_height_m: float | None = None) -> None:
+        self.name, self.tiles = name, tiles
+        self.mosaics = group_by_grid(tiles)
+        # A mirrored map is reflected about the axes of one grid.
+        on_grids = self.mosaics[:1] if mirror else self.mosaics
+        self._sheets = [Sheet(mosaic, self.mosaics, mirror, void_height_m) for mosaic in on_grids]
+        self._void_height_m = void_height_m
+        self._spacing_m = 0.0
+        self._coarser: dict[float, Terrain] = {}
+        self._latest = (math.nan, 1.0, 0.0, 1.0, 0.0, NOWHERE)
+
+    def patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> GridPatch:
+        """All ground within reach of a point. The patch depends on the arguments alone, and must not be changed."""
+        latest_reach_m, height_deg, row, width_deg, column, patch = self._latest
+        if reach_m == latest_reach_m and latitude_deg // height_deg == row and longitude_deg // width_deg == column:
+            return patch
+        if not (abs(latitude_deg) < 89 and math.isfinite(longitude_deg + reach_m)):
+            return NOWHERE
+        held_m = 1000.0 * max(math.ceil(reach_m / 1000), 1)
+        cell_m = min(max(_CELL_POSTS * max(self.mosaics[0].grid.spacing_m), held_m / 4), held_m)
+        height_deg = cell_m * degrees_per_metre(0.0)[0]
+        row = latitude_deg // height_deg
+        middle_latitude_deg = (row + 0.5) * height_deg
+        width_deg = cell_m * degrees_per_metre(middle_latitude_deg)[1]
+        column = longitude_deg // width_deg
+        patch = _patch(self, middle_latitude_deg, (column + 0.5) * width_deg, held_m + SPARE_REACH_M + 0.73 * cell_m)
+        self._latest = (reach_m, height_deg, row, width_deg, column, patch)
+        return patch
+
+    def height_m(self, latitude_deg: float, longitude_deg: float) -> float | None:
+        """The height that the source gives; None in a void and off the map."""
+        height_m = float(self.heights_on(latitude_deg, longitude_deg, filled=self._void_height_m is not None))
+        return None if math.isnan(height_m) else height_m
+
+    def heights_on(self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike, *, filled: bool = True) -> Floats:
+        """Bilinear heights, NaN off the map. Voids have the height that a run gives them, or NaN if not `filled`."""
+        latitudes, longitudes = np.broadcast_arrays(np.asarray(latitudes_deg, float), np.asarray(longitudes_deg, float))
+        heights_m = np.full(latitudes.shape, np.nan)
+        # A source's own posts answer first. Only seams and voids are left for the later rounds.
+        rounds = [(False, len(self.mosaics) == 1), *[(False, True)] * (len(self.mosaics) > 1), *[(True, True)] * filled]
+        for with_fill, blended in rounds:
+            for sheet in self._sheets:
+                if (open_points := np.isnan(heights_m)).any():
+                    position = sheet.grid.position(latitudes[open_points], longitudes[open_points])
+                    heights_m[open_points] = sheet.heights_m(*position, filled=with_fill, blended=blended)
+        return heights_m
+
+    def require_inside(self, latitude_deg: float, longitude_deg: float) -> None:
+        """Raise InputError unless the point is on the map itself, rather than beyond it or on a reflection."""
+        if self._holds(latitude_deg, longitude_deg):
+            return
+        if self._holds(longitude_deg, latitude_deg):
+            cure = "Latitude and longitude seem to be swapped."
+        elif self._holds(latitude_deg, -longitude_deg) or self._holds(-latitude_deg, longitude_deg):
+            cure = "Check the signs: south and west are negative."
+        elif HIGHEST_LATITUDE_DEG < abs(latitude_deg) <= 90:
+            cure = f"Flights must start within {HIGHEST_LATITUDE_DEG:.0f} degrees of the equator."
+        else:
+            inside = self.interior_point(0.5, 0.5)
+            cure = f"Choose a point on it, such as {inside[0]:.4f}, {inside[1]:.4f}."
+            if self.extent.holds(latitude_deg, longitude_deg):
+                cure = f"The map does not fill that range. {cure}"
+        raise InputError(
+            f"latitude_deg = {latitude_deg:.8g}, longitude_deg = {longitude_deg:.8g} is off the map '{self.name}', "
+            f"which spans {self.extent}. {cure}"
+        )
+
+    def interior_point(self, u: float, v: float) -> tuple[float, float]:
+        """Map the unit square evenly on to the map, less a border."""
+        return self._interior.point(u, v)
+
+    def coarsened(self, spacing_m: float) -> "Terrain":
+        """The same ground, whose patches have posts about this far apart."""
+        if spacing_m not in self._coarser:
+            coarser = self._coarser[spacing_m] = copy(self)
+            coarser._spacing_m, coarser._latest = spacing_m, (math.nan, *self._latest[1:])
+        return self._coarser[spacing_m]
+
+    @cached_property
+    def extent(self) -> Extent:
+        return Extent.of([tile.grid for tile in self.tiles])
+
+    @cached_property
+    def _interior(self) -> Interior:
+        return Interior(self.mosaics, HIGHEST_LATITUDE_DEG)
+
+    def _holds(self, latitude_deg: float, longitude_deg: float) -> bool:
+        if not (abs(latitude_deg) <= HIGHEST_LATITUDE_DEG and abs(longitude_deg) <= 360):
+            return False
+        distance_m = min(mosaic.distance_m(latitude_deg, longitude_deg) for mosaic in self.mosaics)
+        if distance_m < 1e-3:
+            return True
+        in_seam = distance_m < max(self.mosaics[-1].grid.spacing_m) and self.extent.holds(latitude_deg, longitude_deg)
+        return in_seam and self.height_m(latitude_deg, longitude_deg) is not None
+
+
+@cached(LRUCache(PATCH_CACHE_BYTES, lambda patch: patch.heights_m.nbytes + patch.filled.nbytes), lock=Lock())
+def _patch(terrain: Terrain, latitude_deg: float, longitude_deg: float, radius_m: float) -> GridPatch:
+    """Cut on the grid of the nearest mosaic, the finest among equals."""
+    sheet = min(terrain._sheets, key=lambda sheet: sheet.mosaic.distance_m(latitude_deg, longitude_deg))
+    return cut_patch(sheet, latitude_deg, longitude_deg, radius_m, terrain._spacing_m)

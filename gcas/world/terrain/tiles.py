@@ -1,0 +1,114 @@
+"""A tile is one grid of heights: a raster file, or an array in memory."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import Protocol
+
+import numpy as np
+from rasterio.io import DatasetReader
+
+from gcas.compiled import Floats32
+from gcas.errors import InputError
+from gcas.scenario.terrain import RasterSettings
+from gcas.world.terrain import gdal, header
+from gcas.world.terrain.grid import Grid
+from gcas.world.terrain.posts import Box
+
+# The shore of the Dead Sea and Everest, with room to spare.
+LOWEST_LAND_M = -500.0
+HIGHEST_LAND_M = 9000.0
+_DEEPEST_SEA_M = -11_000.0
+# Void markers take a few values. More than this, over a share of the ground, is real relief misread.
+_MOST_MARKER_VALUES = 32
+_MISREAD_SHARE = 0.02
+_CHECK_WHOLE_POSTS = 4_000_000
+_CHECK_SAMPLE_POSTS = 64
+
+
+class Tile(Protocol):
+    @property
+    def grid(self) -> Grid: ...
+
+    def read(self, box: Box) -> Floats32:
+        """Heights in metres, NaN at voids."""
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayTile:
+    grid: Grid
+    heights_m: Floats32
+
+    def read(self, box: Box) -> Floats32:
+        return self.heights_m[box.within(self.grid.box)]
+
+
+class FileTile:
+    """Reads the header at once, and heights only when they are asked for."""
+
+    def __init__(self, name: str, settings: RasterSettings) -> None:
+        self.name, self._settings, self._checked = name, settings, False
+        with gdal.reading(name):
+            sources, source_units = gdal.vrt_sources(name), set()
+            for source in sources:
+                with gdal.open_dataset(source) as dataset:
+                    source_units |= set(filter(None, dataset.units))
+            with gdal.open_dataset(name) as dataset:
+                header.require_heights(name, dataset, settings)
+                self.grid = header.read_grid(name, dataset, settings)
+                self.metres_per_unit = header.metres_per_unit(name, dataset, settings, source_units)
+                self.files: list[str] = [*dataset.files, *sources, f"{name}.aux.xml"]
+
+    def read(self, box: Box) -> Floats32:
+        self.check()
+        return self.read_counting(box)[0]
+
+    def check(self) -> None:
+        """Find a truncated file or a wrong unit now, even if the ground that is asked for does not show it."""
+        if self._checked:
+            return
+        whole, size = self.grid.box, _CHECK_SAMPLE_POSTS
+        corners = product(*((0, (posts - size) // 2, posts - size) for posts in whole.shape))
+        samples = [Box(top, left, top + size, left + size).overlap(whole) for top, left in corners]
+        for box in [whole] if whole.size <= _CHECK_WHOLE_POSTS else samples:
+            self.read_counting(box)
+        self._checked = True
+
+    def read_counting(self, box: Box) -> tuple[Floats32, int]:
+        """The heights, and how many of the voids among them are implausible posts that the file does not flag."""
+        with gdal.reading(self.name):
+            dataset = _open(self)
+            stored = dataset.read(1, window=((box.top, box.bottom), (box.left, box.right)), masked=True)
+            scale, offset = dataset.scales[0] * self.metres_per_unit, dataset.offsets[0] * self.metres_per_unit
+        values = stored.data
+        with np.errstate(over="ignore", invalid="ignore"):
+            heights_m = (values if (scale, offset) == (1, 0) else values * np.float64(scale) + offset).astype("f4")
+        heights_m[stored.mask] = np.nan
+        lowest_m = LOWEST_LAND_M if self._settings.sea_level_m is None else _DEEPEST_SEA_M
+        implausible = (heights_m < lowest_m) | (heights_m > HIGHEST_LAND_M)
+        self._require_few(heights_m[implausible], box.size)
+        if values.dtype == np.int16:  # a scale can bring these markers into the range of real heights
+            implausible |= ((values == 32767) | (values <= -32767)) & ~stored.mask
+        heights_m[implausible] = np.nan
+        if self._settings.sea_level_m is not None:
+            np.maximum(heights_m, self._settings.sea_level_m, out=heights_m)
+        return heights_m, int(np.count_nonzero(implausible))
+
+    def _require_few(self, implausible_m: Floats32, posts: int) -> None:
+        if implausible_m.size <= _MISREAD_SHARE * posts or np.unique(implausible_m).size <= _MOST_MARKER_VALUES:
+            return
+        typical_m = np.median(implausible_m)
+        cure = (
+            f'If they are feet, set {header.key(self._settings, "height_unit")} to "ft".'
+            if typical_m > 0
+            else f"If that is the sea floor, set {header.key(self._settings, 'sea_level_m')} to 0."
+        )
+        raise InputError(
+            f"{self.name} has many implausible heights, around {typical_m:,.0f} m; land lies between "
+            f"{LOWEST_LAND_M:,.0f} and {HIGHEST_LAND_M:,.0f} m. {cure}"
+        )
+
+
+@lru_cache(maxsize=16)
+def _open(tile: FileTile) -> DatasetReader:
+    return gdal.open_dataset(tile.name)
