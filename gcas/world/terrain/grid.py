@@ -124,6 +124,12 @@ class Grid:
             return None
         return other.box.moved(int(offset[1, 0]), int(offset[0, 0]))
 
+    def thinned(self, stride: int) -> "Grid":
+        """One post in each stride, from the first post of the box."""
+        rows, columns = (math.ceil(posts / stride) for posts in self.box.shape)
+        first = self.origin + self.steps @ (self.box.left, self.box.top)
+        return Grid(self.crs, first, self.steps * stride, Box(0, 0, rows, columns))
+
     def covering(self, boxes: list[Box]) -> "Grid":
         tops, lefts, bottoms, rights = zip(*boxes, strict=True)
         return replace(self, box=Box(min(tops), min(lefts), max(bottoms), max(rights)))

@@ -49,7 +49,8 @@ class Mosaic:
         for tile, place in self.parts(box):
             shared = place.overlap(box)
             part = shared.within(box)
-            np.fmax(heights_m[part], tile.read(shared.moved(-place.top, -place.left)), out=heights_m[part])
+            reading = tile.read(shared.moved(-place.top, -place.left))
+            np.fmax(heights_m[part], reading.heights_m, out=heights_m[part])
             on_map[part] = True
         return Posts(heights_m, on_map & np.isnan(heights_m))
 

@@ -15,8 +15,10 @@ from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, in_blocks
 
 _MOST_FINE_POSTS_A_SIDE = 2048
 
+Sample = tuple[Floats, NDArray[np.bool_]]
 
-def interpolate(posts: Posts, box: Box, columns: Floats, rows: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+
+def interpolate(posts: Posts, box: Box, columns: Floats, rows: Floats) -> Sample:
     """Bilinear heights, and whether the nearest post is a void. Beside a void, the known posts share its weight."""
     # Rounding keeps a point on the last post of the map from leaning on the next one.
     columns, rows = np.round(columns - box.left, 6), np.round(rows - box.top, 6)

@@ -1,20 +1,31 @@
 """The whole terrain as it appears on one grid: blended, filled, mirrored and coarsened, in that order."""
 
+from enum import Enum, auto
+
 import numpy as np
 
 from gcas.compiled import Floats
 from gcas.world.terrain.blend import read_blended
 from gcas.world.terrain.mosaic import Mosaic
 from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, fold, in_blocks, mirrored
-from gcas.world.terrain.resample import coarsened, interpolate
+from gcas.world.terrain.resample import Sample, coarsened, interpolate
 from gcas.world.terrain.voids import fill_block
 
 
+class Stage(Enum):
+    OWN = auto()
+    """The tiles that lie on this grid."""
+    BLENDED = auto()
+    """With the tiles of other grids too."""
+    FILLED = auto()
+
+
 class Sheet:
-    def __init__(self, mosaic: Mosaic, mosaics: list[Mosaic], mirror: bool, void_height_m: float | None) -> None:
+    def __init__(self, mosaic: Mosaic, mosaics: list[Mosaic], mirror: bool) -> None:
         self.mosaic, self.grid = mosaic, mosaic.grid
-        self._mosaics, self._void_height_m = mosaics, void_height_m
+        self._mosaics = mosaics
         self._mirror_edges = self._edges() if mirror else None
+        self._own = in_blocks(mosaic.read)
         self._unfilled = in_blocks(self._read_block)
         self._filled = in_blocks(self._fill_block)
         self._readers = {(1, 1): mirrored(self._filled, self._mirror_edges) if self._mirror_edges else self._filled}
@@ -33,7 +44,7 @@ class Sheet:
         return posts
 
     def _fill_block(self, block: Box) -> Posts:
-        return fill_block(self._unfilled, block, self.grid.spacing_m, self._void_height_m)
+        return fill_block(self._unfilled, block, self.grid.spacing_m)
 
     def reader(self, strides: tuple[int, int]) -> Reader:
         """Filled posts, of one column and one row in each stride."""
@@ -41,18 +52,18 @@ class Sheet:
             self._readers[strides] = coarsened(self._readers[1, 1], strides)
         return self._readers[strides]
 
-    def heights_m(self, columns: Floats, rows: Floats, *, filled: bool, blended: bool) -> Floats:
+    def sample(self, columns: Floats, rows: Floats, stage: Stage) -> Sample:
         """Bilinear heights at flat arrays of positions. Only the blocks that hold one are read."""
         if edges := self._mirror_edges:
             columns, rows = fold(columns, edges.left, edges.right - 1), fold(rows, edges.top, edges.bottom - 1)
-        read = self._filled if filled else self._unfilled if blended else self.mosaic.read
-        near = (self._mirror_edges or self.grid.box).grown(BLOCK_POSTS if blended else 1)
+        read = {Stage.OWN: self._own, Stage.BLENDED: self._unfilled, Stage.FILLED: self._filled}[stage]
+        near = (self._mirror_edges or self.grid.box).grown(1 if stage is Stage.OWN else BLOCK_POSTS)
         on_sheet = (near.left <= columns) & (columns < near.right) & (near.top <= rows) & (rows < near.bottom)
         points = np.flatnonzero(on_sheet)
         blocks = rows[points] // BLOCK_POSTS * near.shape[1] + columns[points] // BLOCK_POSTS
         order = np.argsort(blocks)
-        heights_m = np.full(columns.shape, np.nan)
+        heights_m, void = np.full(columns.shape, np.nan), np.zeros(columns.shape, np.bool_)
         for group in np.split(points[order], np.flatnonzero(np.diff(blocks[order])) + 1) if points.size else []:
             box = Box.around(columns[group], rows[group])
-            heights_m[group] = interpolate(read(box), box, columns[group], rows[group])[0]
-        return heights_m
+            heights_m[group], void[group] = interpolate(read(box), box, columns[group], rows[group])
+        return heights_m, void

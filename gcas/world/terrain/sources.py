@@ -61,7 +61,7 @@ def open_source(source: str, reading: RasterSettings, ground: TerrainSettings) -
             tiles = [FileTile(name, reading) for name in _tile_names(source, files)]
             if len(tiles) == 1:
                 tiles[0].check()
-            terrain = Terrain(source, [*tiles], mirror, reading.void_height_m)
+            terrain = Terrain(source, [*tiles], mirror)
             watched = sorted({*watched, *(file for tile in tiles for file in tile.files)})
         _opened[key] = terrain, watched, _stamp(watched)
         return terrain

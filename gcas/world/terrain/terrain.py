@@ -15,7 +15,8 @@ from gcas.world.terrain.extent import Extent, Interior
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.mosaic import group_by_grid
 from gcas.world.terrain.patches import NOWHERE, GridPatch, cut_patch
-from gcas.world.terrain.sheet import Sheet
+from gcas.world.terrain.resample import Sample
+from gcas.world.terrain.sheet import Sheet, Stage
 from gcas.world.terrain.tiles import Tile
 
 PATCH_CACHE_BYTES = 192 * 2**20
@@ -32,13 +33,12 @@ class Terrain:
     vertical_error_m = 0.0
     horizontal_error_m = 0.0
 
-    def __init__(self, name: str, tiles: list[Tile], mirror: bool = False, void_height_m: float | None = None) -> None:
+    def __init__(self, name: str, tiles: list[Tile], mirror: bool = False) -> None:
         self.name, self.tiles = name, tiles
         self.mosaics = group_by_grid(tiles)
         # A mirrored map is reflected about the axes of one grid.
         on_grids = self.mosaics[:1] if mirror else self.mosaics
-        self._sheets = [Sheet(mosaic, self.mosaics, mirror, void_height_m) for mosaic in on_grids]
-        self._void_height_m = void_height_m
+        self._sheets = [Sheet(mosaic, self.mosaics, mirror) for mosaic in on_grids]
         self._spacing_m = 0.0
         self._coarser: dict[float, Terrain] = {}
         self._latest = (math.nan, 1.0, 0.0, 1.0, 0.0, NOWHERE)
@@ -63,21 +63,26 @@ class Terrain:
 
     def height_m(self, latitude_deg: float, longitude_deg: float) -> float | None:
         """The height that the source gives; None in a void and off the map."""
-        height_m = float(self.heights_on(latitude_deg, longitude_deg, filled=self._void_height_m is not None))
+        height_m = float(self.sample(latitude_deg, longitude_deg)[0])
         return None if math.isnan(height_m) else height_m
 
-    def heights_on(self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike, *, filled: bool = True) -> Floats:
-        """Bilinear heights, NaN off the map. Voids have the height that a run gives them, or NaN if not `filled`."""
+    def heights_on(self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike) -> Floats:
+        """Bilinear heights as a run meets them: voids are filled, and NaN is off the map."""
+        return self.sample(latitudes_deg, longitudes_deg, filled=True)[0]
+
+    def sample(self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike, filled: bool = False) -> Sample:
+        """Bilinear heights, and whether each point is in a void."""
         latitudes, longitudes = np.broadcast_arrays(np.asarray(latitudes_deg, float), np.asarray(longitudes_deg, float))
-        heights_m = np.full(latitudes.shape, np.nan)
-        # A source's own posts answer first. Only seams and voids are left for the later rounds.
-        rounds = [(False, len(self.mosaics) == 1), *[(False, True)] * (len(self.mosaics) > 1), *[(True, True)] * filled]
-        for with_fill, blended in rounds:
+        heights_m, void = np.full(latitudes.shape, np.nan), np.zeros(latitudes.shape, np.bool_)
+        # Each grid's own posts answer first, which leaves only seams and voids to the later stages.
+        stages = [Stage.OWN] if len(self.mosaics) > 1 else []
+        for stage in [*stages, Stage.FILLED if filled else Stage.BLENDED]:
             for sheet in self._sheets:
-                if (open_points := np.isnan(heights_m)).any():
-                    position = sheet.grid.position(latitudes[open_points], longitudes[open_points])
-                    heights_m[open_points] = sheet.heights_m(*position, filled=with_fill, blended=blended)
-        return heights_m
+                if (pending := np.isnan(heights_m)).any():
+                    position = sheet.grid.position(latitudes[pending], longitudes[pending])
+                    heights_m[pending], in_void = sheet.sample(*position, stage)
+                    void[pending] = in_void | void[pending] & np.isnan(heights_m[pending])
+        return heights_m, void
 
     def require_inside(self, latitude_deg: float, longitude_deg: float) -> None:
         """Raise InputError unless the point is on the map itself, rather than beyond it or on a reflection."""

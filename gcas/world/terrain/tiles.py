@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from rasterio.io import DatasetReader
@@ -26,12 +26,18 @@ _CHECK_WHOLE_POSTS = 4_000_000
 _CHECK_SAMPLE_POSTS = 64
 
 
+class Reading(NamedTuple):
+    heights_m: Floats32
+    """NaN at voids."""
+    implausible: int
+    """How many of those voids are posts that the source does not flag."""
+
+
 class Tile(Protocol):
     @property
     def grid(self) -> Grid: ...
 
-    def read(self, box: Box) -> Floats32:
-        """Heights in metres, NaN at voids."""
+    def read(self, box: Box) -> Reading: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +45,8 @@ class ArrayTile:
     grid: Grid
     heights_m: Floats32
 
-    def read(self, box: Box) -> Floats32:
-        return self.heights_m[box.within(self.grid.box)]
+    def read(self, box: Box) -> Reading:
+        return Reading(self.heights_m[box.within(self.grid.box)], 0)
 
 
 class FileTile:
@@ -56,12 +62,12 @@ class FileTile:
             with gdal.open_dataset(name) as dataset:
                 header.require_heights(name, dataset, settings)
                 self.grid = header.read_grid(name, dataset, settings)
-                self.metres_per_unit = header.metres_per_unit(name, dataset, settings, source_units)
+                self._metres_per_unit = header.metres_per_unit(name, dataset, settings, source_units)
                 self.files: list[str] = [*dataset.files, *sources, f"{name}.aux.xml"]
 
-    def read(self, box: Box) -> Floats32:
+    def read(self, box: Box) -> Reading:
         self.check()
-        return self.read_counting(box)[0]
+        return self._read(box)
 
     def check(self) -> None:
         """Find a truncated file or a wrong unit now, even if the ground that is asked for does not show it."""
@@ -71,15 +77,14 @@ class FileTile:
         corners = product(*((0, (posts - size) // 2, posts - size) for posts in whole.shape))
         samples = [Box(top, left, top + size, left + size).overlap(whole) for top, left in corners]
         for box in [whole] if whole.size <= _CHECK_WHOLE_POSTS else samples:
-            self.read_counting(box)
+            self._read(box)
         self._checked = True
 
-    def read_counting(self, box: Box) -> tuple[Floats32, int]:
-        """The heights, and how many of the voids among them are implausible posts that the file does not flag."""
+    def _read(self, box: Box) -> Reading:
         with gdal.reading(self.name):
             dataset = _open(self)
             stored = dataset.read(1, window=((box.top, box.bottom), (box.left, box.right)), masked=True)
-            scale, offset = dataset.scales[0] * self.metres_per_unit, dataset.offsets[0] * self.metres_per_unit
+            scale, offset = dataset.scales[0] * self._metres_per_unit, dataset.offsets[0] * self._metres_per_unit
         values = stored.data
         with np.errstate(over="ignore", invalid="ignore"):
             heights_m = (values if (scale, offset) == (1, 0) else values * np.float64(scale) + offset).astype("f4")
@@ -90,9 +95,11 @@ class FileTile:
         if values.dtype == np.int16:  # a scale can bring these markers into the range of real heights
             implausible |= ((values == 32767) | (values <= -32767)) & ~stored.mask
         heights_m[implausible] = np.nan
+        if self._settings.void_height_m is not None:
+            heights_m[stored.mask | np.isnan(values)] = self._settings.void_height_m
         if self._settings.sea_level_m is not None:
             np.maximum(heights_m, self._settings.sea_level_m, out=heights_m)
-        return heights_m, int(np.count_nonzero(implausible))
+        return Reading(heights_m, int(np.count_nonzero(implausible)))
 
     def _require_few(self, implausible_m: Floats32, posts: int) -> None:
         if implausible_m.size <= _MISREAD_SHARE * posts or np.unique(implausible_m).size <= _MOST_MARKER_VALUES:

@@ -18,12 +18,10 @@ MOST_RISE_M = 500.0
 _FARTHEST_SEARCH_BLOCKS = 4
 
 
-def fill_block(read: Reader, block: Box, spacing_m: tuple[float, float], void_height_m: float | None) -> Posts:
+def fill_block(read: Reader, block: Box, spacing_m: tuple[float, float]) -> Posts:
     posts = read(block)
     if not posts.void.any():
         return posts
-    if void_height_m is not None:
-        return Posts(np.where(posts.void, np.float32(void_height_m), posts.heights_m), posts.void)
     wide = block.grown(RIM_SEARCH_POSTS)
     heights_m = _from_rims(read(wide), spacing_m)[block.within(wide)]
     if (rimless := posts.void & ~np.isfinite(heights_m)).any():

@@ -1,0 +1,155 @@
+"""`gcas terrain`: check how a source is read before flying over it."""
+
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gcas.errors import InputError
+
+if TYPE_CHECKING:
+    from gcas.world.terrain import Terrain
+
+app = typer.Typer(help="Inspect terrain.", no_args_is_help=True)
+
+DEFAULT_OUT = Path("gcas-results") / "terrain"
+_QUIET_POSTS = 50_000_000
+
+
+class HeightUnit(StrEnum):
+    METRE = "m"
+    FOOT = "ft"
+    US_SURVEY_FOOT = "us-ft"
+
+
+Source = Annotated[str, typer.Argument(help="A bundled name, a raster file, or a folder or zip archive of tiles.")]
+Crs = Annotated[str | None, typer.Option(help="The coordinate system, such as EPSG:4326, if the file lacks it.")]
+Unit = Annotated[HeightUnit | None, typer.Option(help="The unit of the heights, if the file lacks it.")]
+VoidHeight = Annotated[float | None, typer.Option(help="The height of every void, such as 0 where voids are sea.")]
+SeaLevel = Annotated[float | None, typer.Option(help="Raise lower ground, such as the sea floor, to this height.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+@app.command()
+def info(
+    source: Source,
+    out: Annotated[
+        Path | None, typer.Option(help=f"The folder for the relief. By default {DEFAULT_OUT}; with --json, none.")
+    ] = None,
+    crs: Crs = None,
+    height_unit: Unit = None,
+    void_height_m: VoidHeight = None,
+    sea_level_m: SeaLevel = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the extent, spacing, heights and voids of a source, and draw its relief."""
+    from pyproj import CRS
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from gcas.world.terrain.survey import survey
+
+    if source == "flat":
+        raise InputError(
+            '"flat" is level everywhere, at terrain.elevation_m. Name a source with relief, like "sierra".'
+        )
+    terrain = _open(source, crs, height_unit, void_height_m, sea_level_m)
+    posts = sum(tile.grid.box.size for tile in terrain.tiles)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=posts < _QUIET_POSTS or not console.is_terminal) as progress:
+        task = progress.add_task("Reading every post", total=posts)
+        found, preview = survey(terrain, lambda count: progress.advance(task, count))
+    folder = out or (None if as_json else DEFAULT_OUT)
+    facts = {
+        "format": 1,
+        "source": source,
+        "tiles": len(terrain.tiles),
+        "crs": list(dict.fromkeys(CRS(mosaic.grid.crs).name for mosaic in terrain.mosaics)),
+        "extent": asdict(terrain.extent),
+        "spacing_m": [round(spacing_m, 2) for spacing_m in terrain.mosaics[0].grid.spacing_m],
+        "posts": posts,
+        **asdict(found),
+        "relief": str(_save_relief(preview, folder, found.voids > 0)) if folder else None,
+    }
+    typer.echo(json.dumps(facts) if as_json else _describe(facts, str(terrain.extent)))
+
+
+@app.command()
+def height(
+    source: Source,
+    lat: Annotated[float, typer.Option(help="Degrees north, WGS 84.")],
+    lon: Annotated[float, typer.Option(help="Degrees east, WGS 84.")],
+    crs: Crs = None,
+    height_unit: Unit = None,
+    void_height_m: VoidHeight = None,
+    sea_level_m: SeaLevel = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the height of the ground at one point."""
+    if not (abs(lat) <= 90 and abs(lon) <= 360):
+        raise InputError(f"--lat {lat} --lon {lon}: latitude runs from -90 to 90 and longitude from -180 to 180.")
+    terrain = _open(source, crs, height_unit, void_height_m, sea_level_m)
+    height_m = terrain.height_m(lat, lon)
+    if as_json:
+        typer.echo(json.dumps({"height_m": None if height_m is None else round(height_m, 3)}))
+    elif height_m is not None:
+        typer.echo(f"{height_m:.1f} m above mean sea level")
+    elif terrain.sample(lat, lon)[1]:
+        typer.echo(f"unknown: the source has a void here. A run takes it as {terrain.heights_on(lat, lon):.0f} m.")
+    else:
+        typer.echo(f"unknown: off the map, which spans {terrain.extent}.")
+
+
+def _open(
+    source: str, crs: str | None, unit: HeightUnit | None, void_height_m: float | None, sea_level_m: float | None
+) -> "Terrain":
+    from pydantic import ValidationError
+
+    from gcas.scenario.terrain import TerrainSettings
+    from gcas.world.terrain import open_terrain
+
+    table = {"crs": crs, "height_unit": unit and unit.value, "void_height_m": void_height_m, "sea_level_m": sea_level_m}
+    try:
+        settings = TerrainSettings.model_validate({"source": source, **table})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}.") from error
+    return open_terrain(settings)
+
+
+def _save_relief(terrain: "Terrain", folder: Path, has_voids: bool) -> Path:
+    from gcas.reporting.relief import relief_figure
+
+    name = Path(terrain.name).resolve().name
+    path = folder / f"{name}-relief.png"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        relief_figure(terrain, name, has_voids).savefig(path, bbox_inches="tight")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name another folder with --out.") from error
+    return path
+
+
+def _describe(facts: dict[str, Any], extent: str) -> str:
+    rows = {
+        "Source": facts["source"],
+        "Posts": f"{facts['posts']:,}" + (f" in {facts['tiles']:,} tiles" if facts["tiles"] > 1 else ""),
+        "CRS": ", ".join(facts["crs"]),
+        "Extent": extent,
+        "Spacing": "{:.1f} m between columns, {:.1f} m between rows".format(*facts["spacing_m"]),
+        "Heights": "none known",
+        "Voids": f"{facts['voids']:,} posts ({facts['voids'] / facts['posts']:.2%})" if facts["voids"] else "none",
+    }
+    if highest := facts["highest"]:
+        rows["Heights"] = (
+            f"{facts['lowest_m']:,.0f} to {highest['height_m']:,.0f} m, "
+            f"highest at {highest['latitude_deg']:.4f}, {highest['longitude_deg']:.4f}"
+        )
+    if facts["implausible"]:
+        rows["Voids"] += f", of which {facts['implausible']:,} hold an implausible height that the file does not flag"
+    if facts["relief"]:
+        rows["Relief"] = facts["relief"]
+    return "\n".join(f"{label:<9}{''.join(filter(str.isprintable, text))}" for label, text in rows.items())

@@ -1,0 +1,65 @@
+import numpy as np
+import pyproj
+import pytest
+
+from gcas.errors import InputError
+from gcas.scenario.terrain import MapSettings, TerrainSettings
+from gcas.world.terrain import open_onboard_map, open_terrain
+
+PLACE = 37.44, -119.25
+
+
+def onboard(ground="sierra", seed=0, **keys):
+    return open_onboard_map(TerrainSettings(source=ground), MapSettings(**keys), np.random.default_rng(seed))
+
+
+def test_an_exact_map_is_the_terrain_itself():
+    exact = onboard()
+    assert exact is open_terrain(TerrainSettings(source="sierra"))
+    assert (exact.vertical_error_m, exact.horizontal_error_m) == (0, 0)
+
+
+def test_what_the_system_is_told():
+    derived = onboard(error_sigma_m=10, shift_north_m=30, shift_east_m=-40)
+    assert derived.vertical_error_m > 10
+    assert derived.horizontal_error_m == 50
+    stated = onboard(error_sigma_m=10, shift_north_m=30, stated_vertical_error_m=0, stated_horizontal_error_m=7)
+    assert (stated.vertical_error_m, stated.horizontal_error_m) == (0, 7)
+
+
+def test_the_error_has_the_asked_size_and_correlation():
+    clean = onboard().patch_at(*PLACE, 10_000)
+    error_m = onboard(error_sigma_m=10, error_correlation_m=300).patch_at(*PLACE, 10_000).heights_m - clean.heights_m
+    assert np.nanmean(error_m) == pytest.approx(0, abs=0.5)
+    assert np.nanstd(error_m) == pytest.approx(10, rel=0.05)
+    for along in (error_m, error_m.T):  # ten posts are one correlation length
+        assert np.nanmean(along[10:] * along[:-10]) / np.nanvar(along) == pytest.approx(1 / np.e, abs=0.04)
+
+
+def test_each_seed_draws_its_own_error_and_repeats_it():
+    def error_m(seed):
+        return onboard("flat", seed, error_sigma_m=10).patch_at(*PLACE, 1000).height_m(*PLACE)
+
+    assert error_m(1) == error_m(1)
+    assert np.std([error_m(seed) for seed in range(300)]) == pytest.approx(10, rel=0.15)
+
+
+def test_the_error_at_a_place_is_the_same_through_every_patch():
+    imperfect = onboard(error_sigma_m=20, shift_east_m=800, spacing_m=90)
+    patches = [imperfect.patch_at(PLACE[0] + north, PLACE[1] - north, 10_000) for north in (-0.06, 0, 0.06)]
+    assert patches[0] is not patches[2]
+    assert np.ptp([patch.height_m(*PLACE) for patch in patches]) < 0.05
+
+
+def test_a_shift_moves_the_ground_that_way():
+    longitude, latitude, _ = pyproj.Geod(ellps="WGS84").fwd(*PLACE[::-1], np.degrees(np.arctan2(-40, 30)), 50)
+    shown_m = onboard(shift_north_m=30, shift_east_m=-40).patch_at(*PLACE, 5000).height_m(latitude, longitude)
+    assert shown_m == pytest.approx(onboard().height_m(*PLACE), abs=0.05)
+
+
+def test_another_file_as_the_map(write):
+    path = str(write("a.tif", np.full((9, 9), 1000, "int16"), -119.254, 37.444, crs=None))
+    with pytest.raises(InputError, match=r"map\.crs"):
+        onboard(source=path)
+    patch = onboard(source=path, crs="EPSG:4326", height_unit="ft").patch_at(*PLACE, 1000)
+    assert patch.height_m(*PLACE) == pytest.approx(304.8)
