@@ -46,10 +46,10 @@ def info(
     as_json: AsJson = False,
 ) -> None:
     """Show the extent, spacing, heights and voids of a source, and draw its relief."""
-    from pyproj import CRS
     from rich.console import Console
     from rich.progress import Progress
 
+    from gcas.world.terrain.header import crs_name
     from gcas.world.terrain.survey import survey
 
     if source == "flat":
@@ -67,7 +67,7 @@ def info(
         "format": 1,
         "source": source,
         "tiles": len(terrain.tiles),
-        "crs": list(dict.fromkeys(CRS(mosaic.grid.crs).name for mosaic in terrain.mosaics)),
+        "crs": list(dict.fromkeys(crs_name(mosaic.grid.crs) for mosaic in terrain.mosaics)),
         "extent": asdict(terrain.extent),
         "spacing_m": [round(spacing_m, 2) for spacing_m in terrain.mosaics[0].grid.spacing_m],
         "posts": posts,

@@ -30,7 +30,13 @@ _OPTIONS = {
     "GDAL_CACHEMAX": 128 * 2**20,
     "GDAL_DISABLE_READDIR_ON_OPEN": "TRUE",  # listing a folder for each of its tiles takes quadratic time
     "GTIFF_REPORT_COMPD_CS": "YES",  # the vertical part holds the unit of the heights
+    "AAIGRID_DATATYPE": "Float64",  # among whole numbers, NaN would be read as 0
     "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",
+}
+_CURES = {
+    ".hgt": "An SRTM tile must be whole and keep its name, such as N42E001.hgt.",
+    ".asc": "An ASCII grid must begin with ncols, with no title or byte-order mark before it.",
+    ".vrt": "Check that every file that it names is there.",
 }
 _ONE_THREAD = RLock()
 
@@ -43,9 +49,10 @@ def reading(name: str) -> Iterator[None]:
             warnings.simplefilter("ignore", NotGeoreferencedWarning)
             yield
     except (RasterioError, ElementTree.ParseError, OSError, UnicodeDecodeError) as error:
+        cure = _CURES.get(Path(name).suffix.lower(), "Fetch it again, or export it as GeoTIFF.")
         raise InputError(
-            f"{name} cannot be read: it is truncated, damaged or not an elevation raster. Fetch or export it again, "
-            f"such as in GeoTIFF. An SRTM tile must keep its name, like N42E001.hgt. ({error.__cause__ or error})"
+            f"{name} cannot be read: it is truncated, damaged or not an elevation raster. {cure} "
+            f"({error.__cause__ or error})"
         ) from error
 
 

@@ -36,6 +36,13 @@ def key(settings: RasterSettings, field: str) -> str:
     return f"terrain.{field} (--{field.replace('_', '-')} in `gcas terrain`)"
 
 
+def crs_name(crs: str) -> str:
+    system = _system(crs)
+    if system.name in ("unknown", "unnamed") and system.datum and system.coordinate_operation:
+        return f"{system.datum.name} / {system.coordinate_operation.method_name}"
+    return system.name
+
+
 def metres_in(unit: str | None) -> float | None:
     """The length of a named unit, if it is one."""
     return _METRES_PER_UNIT.get((unit or "").lower().replace("_", " ").replace("-", " ").strip())

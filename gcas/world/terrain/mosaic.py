@@ -1,7 +1,9 @@
 """Tiles whose posts lie on one grid, joined into one raster."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from gcas.compiled import Floats
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.posts import Box, Posts
 from gcas.world.terrain.tiles import Tile
+
+MOST_POSTS_FOR_COLLAR = 64_000_000
+_CHUNK_SHAPE = 512, 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +57,40 @@ class Mosaic:
             reading = tile.read(shared.moved(-place.top, -place.left))
             np.fmax(heights_m[part], reading.heights_m, out=heights_m[part])
             on_map[part] = True
-        return Posts(heights_m, on_map & np.isnan(heights_m))
+        void = on_map & np.isnan(heights_m)
+        if void.any() and self._footprint is not None and (own := box.overlap(self.grid.box)).size:
+            first, last = self._footprint[:, own.within(self.grid.box)[0], None]
+            columns = np.arange(own.left, own.right)
+            void[own.within(box)] &= (first <= columns) & (columns <= last)
+        return Posts(heights_m, void)
+
+    def chunks(self) -> Iterator[tuple[Tile, Box, Box]]:
+        """Every post once: a tile, where it lies, and a box of it. Wide boxes suit files in strips and in squares."""
+        rows, columns = _CHUNK_SHAPE
+        for tile, place in zip(self.tiles, self.boxes, strict=True):
+            for top, left in product(range(0, place.shape[0], rows), range(0, place.shape[1], columns)):
+                yield tile, place, Box(top, left, top + rows, left + columns).overlap(tile.grid.box)
+
+    @cached_property
+    def _footprint(self) -> Floats | None:
+        """For each row, the first and last column that known posts enclose.
+
+        A reprojected raster has a collar of no data outside these. It is the edge of the map: filled like a void, it
+        would be a wall. Finding it takes a pass over every post, so a very large map keeps the wall.
+        """
+        if sum(box.size for box in self.boxes) > MOST_POSTS_FOR_COLLAR:
+            return None
+        # The last column is negated, so that both sides shrink to their least.
+        sides = np.full((2, self.grid.box.shape[0]), np.inf)
+        for tile, place, chunk in self.chunks():
+            known = ~np.isnan(tile.read(chunk).heights_m)
+            part = chunk.moved(place.top, place.left)
+            ends = part.left + known.argmax(axis=1), known[:, ::-1].argmax(axis=1) + 1 - part.right
+            rows = part.within(self.grid.box)[0]
+            sides[:, rows] = np.minimum(sides[:, rows], np.where(known.any(axis=1), ends, np.inf))
+        from_top = np.minimum.accumulate(sides, axis=1)
+        from_bottom = np.minimum.accumulate(sides[:, ::-1], axis=1)[:, ::-1]
+        return np.asarray(np.maximum(from_top, from_bottom) * [[1], [-1]])
 
 
 def group_by_grid(tiles: list[Tile]) -> list[Mosaic]:

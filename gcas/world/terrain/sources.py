@@ -13,7 +13,7 @@ from gcas.errors import InputError, suggest
 from gcas.scenario.terrain import RasterSettings, TerrainSettings
 from gcas.world.terrain.grid import WGS84, Grid
 from gcas.world.terrain.terrain import Terrain
-from gcas.world.terrain.tiles import ArrayTile, FileTile
+from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile
 
 BUNDLED_TERRAIN = {
     "sierra": "San Joaquin canyon, Sierra Nevada, California: 33 x 33 km, 30 m posts, 826 to 3,374 m",
@@ -26,8 +26,8 @@ TILE_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.gz", ".dt0", ".dt1", ".dt2", ".a
 _COMPANION = re.compile(r"_(edm|flm|hem|wbm|num|msk|stk)\.tif$", re.IGNORECASE)
 _FLAT_POSTS_PER_DEG = 1200
 
-_Stamp = list[tuple[int, int, int] | None]
-_opened: LRUCache[object, tuple[Terrain, list[str], _Stamp]] = LRUCache(8)
+_Stamp = tuple[int, int, int] | None
+_opened: LRUCache[object, tuple[Terrain, dict[Path, _Stamp]]] = LRUCache(8)
 _opening = Lock()
 
 
@@ -39,56 +39,46 @@ def open_terrain(settings: TerrainSettings) -> Terrain:
 def open_source(source: str, reading: RasterSettings, ground: TerrainSettings) -> Terrain:
     """Any source, read as `reading` says and with the edges of `ground`."""
     mirror = ground.beyond_edge == "mirror"
-    files = _files(source, reading)
-    key = (
-        source,
-        *files,
-        mirror,
-        ground.elevation_m,
-        *(getattr(reading, name) for name in RasterSettings.model_fields),
-    )
+    path = bundled.TERRAIN / "sierra.tif" if source == "sierra" else Path(source).expanduser().absolute()
+    key = (source, path, mirror, ground.elevation_m, *(getattr(reading, name) for name in RasterSettings.model_fields))
     with _opening:
-        if key in _opened:
-            terrain, watched, stamp = _opened[key]
-            if _stamp(watched) == stamp:
-                return terrain
-        watched = [str(file) for file in files]
-        if source == "flat":
-            terrain = Terrain(source, [_flat(ground.elevation_m)])
-        elif source == "cumberland":
-            terrain = Terrain(source, [_cumberland()], mirror)
-        else:
-            tiles = [FileTile(name, reading) for name in _tile_names(source, files)]
-            if len(tiles) == 1:
-                tiles[0].check()
-            terrain = Terrain(source, [*tiles], mirror)
-            watched = sorted({*watched, *(file for tile in tiles for file in tile.files)})
-        _opened[key] = terrain, watched, _stamp(watched)
-        return terrain
+        if key not in _opened or any(_stamp(file) != stamp for file, stamp in _opened[key][1].items()):
+            tiles, watched = _open_tiles(source, path, reading, ground.elevation_m)
+            _opened[key] = Terrain(source, tiles, mirror and source != "flat"), {file: _stamp(file) for file in watched}
+        return _opened[key][0]
 
 
-def _stamp(files: list[str]) -> _Stamp:
-    states = (path.stat() if path.exists() else None for path in map(Path, files))
-    return [(state.st_mtime_ns, state.st_ctime_ns, state.st_size) if state else None for state in states]
-
-
-def _is_tile(path: PurePath, suffixes: tuple[str, ...]) -> bool:
-    return path.name.lower().endswith(suffixes) and not path.name.startswith(".") and not _COMPANION.search(path.name)
-
-
-def _files(source: str, reading: RasterSettings) -> list[Path]:
-    if source in BUNDLED_TERRAIN:
-        return [bundled.TERRAIN / "sierra.tif"] if source == "sierra" else []
-    path = Path(source).expanduser().absolute()
+def _open_tiles(source: str, path: Path, reading: RasterSettings, elevation_m: float) -> tuple[list[Tile], list[Path]]:
+    """The tiles, and the files and folders that a change to them would touch."""
+    if source in ("flat", "cumberland"):
+        return [_flat(elevation_m) if source == "flat" else _cumberland()], []
     if not source or not path.exists():
         table = "terrain" if isinstance(reading, TerrainSettings) else "map"
         raise InputError(
             f"{table}.source: {source!r} is not a local file, a folder or a bundled terrain. "
             f"{suggest(path.name.lower(), BUNDLED_TERRAIN)}"
         )
-    if not path.is_dir() or (path / "hdr.adf").exists():  # an ArcInfo grid is a folder
-        return [path]
-    return sorted(file for file in path.rglob("*") if _is_tile(file, (*TILE_SUFFIXES, ".zip")))
+    if path.is_dir() and not (path / "hdr.adf").exists():  # an ArcInfo grid is a folder too
+        files = sorted(file for file in path.rglob("*") if _is_tile(file, (*TILE_SUFFIXES, ".zip")))
+        watched = [*files, *path.glob("**/")]
+    else:
+        files, watched = [path], [path, Path(f"{path}.aux.xml")]
+    tiles = [FileTile(name, reading) for name in _tile_names(source, files)]
+    if len(tiles) == 1:
+        tiles[0].check()
+    return [*tiles], [*watched, *(Path(file) for tile in tiles for file in tile.files)]
+
+
+def _stamp(path: Path) -> _Stamp:
+    try:
+        state = path.stat()
+    except OSError:
+        return None
+    return state.st_mtime_ns, state.st_ctime_ns, state.st_size
+
+
+def _is_tile(path: PurePath, suffixes: tuple[str, ...]) -> bool:
+    return path.name.lower().endswith(suffixes) and not path.name.startswith(".") and not _COMPANION.search(path.name)
 
 
 def _tile_names(source: str, files: list[Path]) -> list[str]:

@@ -1,21 +1,18 @@
 """One pass over every post of a terrain, in bounded memory."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from gcas.compiled import Floats32
 from gcas.world.terrain.grid import Grid
-from gcas.world.terrain.mosaic import Mosaic
 from gcas.world.terrain.posts import Box
 from gcas.world.terrain.terrain import Terrain
 from gcas.world.terrain.tiles import ArrayTile, Tile
 
 _PREVIEW_POSTS_A_SIDE = 1500
-_CHUNK_POSTS = 4_000_000
-_CHUNK_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ def survey(terrain: Terrain, on_posts_read: Callable[[int], None] = lambda posts
         stride = math.ceil(max(whole.shape) * math.sqrt(len(terrain.mosaics)) / _PREVIEW_POSTS_A_SIDE)
         thin = mosaic.grid.thinned(stride)
         preview_m = np.full(thin.box.shape, np.nan, np.float32)
-        for tile, place, chunk in _chunks(mosaic):
+        for tile, place, chunk in mosaic.chunks():
             heights_m, implausible = tile.read(chunk)
             found.add(tile.grid, chunk, heights_m, implausible)
             top, left = place.top + chunk.top - whole.top, place.left + chunk.left - whole.left
@@ -67,13 +64,3 @@ def survey(terrain: Terrain, on_posts_read: Callable[[int], None] = lambda posts
             on_posts_read(chunk.size)
         previews.append(ArrayTile(thin, preview_m))
     return found, Terrain(terrain.name, previews)
-
-
-def _chunks(mosaic: Mosaic) -> Iterator[tuple[Tile, Box, Box]]:
-    """Wide and in reading order, which suits files stored in strips and in squares alike."""
-    width = _CHUNK_POSTS // _CHUNK_ROWS
-    for tile, place in zip(mosaic.tiles, mosaic.boxes, strict=True):
-        rows, columns = place.shape
-        for top in range(0, rows, _CHUNK_ROWS):
-            for left in range(0, columns, width):
-                yield tile, place, Box(top, left, top + _CHUNK_ROWS, left + width).overlap(tile.grid.box)

@@ -127,10 +127,9 @@ class Terrain:
         if not (abs(latitude_deg) <= HIGHEST_LATITUDE_DEG and abs(longitude_deg) <= 360):
             return False
         distance_m = min(mosaic.distance_m(latitude_deg, longitude_deg) for mosaic in self.mosaics)
-        if distance_m < 1e-3:
-            return True
-        in_seam = distance_m < max(self.mosaics[-1].grid.spacing_m) and self.extent.holds(latitude_deg, longitude_deg)
-        return in_seam and self.height_m(latitude_deg, longitude_deg) is not None
+        height_m, void = self.sample(latitude_deg, longitude_deg)
+        # A seam between two grids is up to a post away from both.
+        return distance_m < max(self.mosaics[-1].grid.spacing_m) and bool(void or not np.isnan(height_m))
 
 
 @cached(LRUCache(PATCH_CACHE_BYTES, lambda patch: patch.heights_m.nbytes + patch.filled.nbytes), lock=Lock())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -11,7 +12,7 @@ from rasterio.io import DatasetReader
 from gcas.compiled import Floats32
 from gcas.errors import InputError
 from gcas.scenario.terrain import RasterSettings
-from gcas.world.terrain import gdal, header
+from gcas.world.terrain import ascii_grid, gdal, header
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.posts import Box
 
@@ -63,7 +64,8 @@ class FileTile:
                 header.require_heights(name, dataset, settings)
                 self.grid = header.read_grid(name, dataset, settings)
                 self._metres_per_unit = header.metres_per_unit(name, dataset, settings, source_units)
-                self.files: list[str] = [*dataset.files, *sources, f"{name}.aux.xml"]
+                self._is_text = dataset.driver == "AAIGrid" and Path(name).is_file()
+                self.files: list[str] = [*dataset.files, *sources]
 
     def read(self, box: Box) -> Reading:
         self.check()
@@ -74,6 +76,8 @@ class FileTile:
         if self._checked:
             return
         whole, size = self.grid.box, _CHECK_SAMPLE_POSTS
+        if self._is_text:
+            ascii_grid.require_numbers(Path(self.name), whole.size)
         corners = product(*((0, (posts - size) // 2, posts - size) for posts in whole.shape))
         samples = [Box(top, left, top + size, left + size).overlap(whole) for top, left in corners]
         for box in [whole] if whole.size <= _CHECK_WHOLE_POSTS else samples:

@@ -134,3 +134,18 @@ def test_a_side_file_never_opens_a_connection(write, hills, terrain_of, tmp_path
     path = write("a.tif", hills)
     (tmp_path / "a.tif.ovr").write_text(f"<GDAL_WMTS><GetCapabilitiesUrl>{local_url}</GetCapabilitiesUrl></GDAL_WMTS>")
     assert terrain_of(path).height_m(46, 10) == hills[0, 0]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("1 2\n3 NA", "line 7: not every value"),
+        ("- 2\n3 4", "line 6"),
+        ("1 2\n3", "3 values"),
+        ("1 2 3\n4 5 6", "6 values"),
+    ],
+)
+def test_an_ascii_grid_that_gdal_would_misread(terrain_of, tmp_path, body, message):
+    (tmp_path / "a.asc").write_text(f"ncols 2\nnrows 2\nxllcenter 10\nyllcenter 45\ncellsize 0.1\n{body}\n")
+    with pytest.raises(InputError, match=message):
+        terrain_of(tmp_path / "a.asc", crs="EPSG:4326")

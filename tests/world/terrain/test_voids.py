@@ -3,6 +3,7 @@ import pytest
 import rasterio
 
 from gcas import bundled
+from gcas.errors import InputError
 
 HOLE = np.s_[20:25, 30:36]
 IN_HOLE = 45.978, 10.032
@@ -72,6 +73,23 @@ def test_the_fill_covers_a_real_summit_that_was_cut_out(write, terrain_of):
 
 def test_the_middle_of_a_vast_void_is_above_its_shores(write, terrain_of, flown_m):
     heights = np.full((900, 900), -32768, "int16")
-    heights[:10] = 700
+    heights[:10] = heights[-1] = 700
     terrain = terrain_of(write("a.tif", heights, step=0.0003, nodata=-32768))
-    assert 700 <= flown_m(terrain, 45.8, 10.15) <= 1200
+    assert 700 <= flown_m(terrain, 45.88, 10.15) <= 1200
+
+
+def test_a_collar_is_the_edge_of_the_map_but_a_strip_across_it_is_a_void(write, hills, terrain_of, flown_m):
+    rows, columns = np.indices(hills.shape)
+    hills[(rows + columns < 25) | (columns > 75) | (rows > 55) | (columns == 40) | (rows == 30)] = -32768
+    terrain = terrain_of(write("a.tif", hills, nodata=-32768))
+    assert np.isnan(flown_m(terrain, [45.995, 45.97, 45.942], [10.005, 10.078, 10.05])).all()
+    assert (flown_m(terrain, [45.998, 45.97], [10.04, 10.002]) > 1000).all()
+    with pytest.raises(InputError, match="off the map"):
+        terrain.require_inside(45.995, 10.005)
+
+
+def test_nan_among_the_whole_numbers_of_an_ascii_grid(terrain_of, tmp_path):
+    (tmp_path / "a.asc").write_text(
+        "ncols 2\r\nnrows 2\r\nxllcenter 10\r\nyllcenter 45\r\ncellsize 0.1\r\n1 2\r\n3 NaN"
+    )
+    assert terrain_of(tmp_path / "a.asc", crs="EPSG:4326").height_m(45, 10.1) is None
