@@ -1,0 +1,48 @@
+"""Automatic ground collision avoidance, in simulation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gcas.assessment.verdict import Verdict as Verdict
+    from gcas.errors import InputError as InputError
+    from gcas.flight.exchange import Corridor as Corridor
+    from gcas.flight.exchange import Prediction as Prediction
+    from gcas.flight.exchange import Situation as Situation
+    from gcas.flight.state import Controls as Controls
+    from gcas.flight.state import State as State
+    from gcas.predictors import register_predictor as register_predictor
+    from gcas.reaction_time import UnprotectedFlight as UnprotectedFlight
+    from gcas.result import Result as Result
+    from gcas.scenario.files import load_scenario as load_scenario
+    from gcas.scenario.schema import Scenario as Scenario
+    from gcas.simulation import Simulation as Simulation
+    from gcas.simulation import simulate as simulate
+
+# Each is imported on first use, so that `gcas --help` loads neither numba nor JSBSim.
+_HOMES = {
+    "Controls": "flight.state",
+    "Corridor": "flight.exchange",
+    "InputError": "errors",
+    "Prediction": "flight.exchange",
+    "Result": "result",
+    "Scenario": "scenario.schema",
+    "Simulation": "simulation",
+    "Situation": "flight.exchange",
+    "State": "flight.state",
+    "UnprotectedFlight": "reaction_time",
+    "Verdict": "assessment.verdict",
+    "load_scenario": "scenario.files",
+    "register_predictor": "predictors",
+    "simulate": "simulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gcas' has no attribute '{name}'")
+    return getattr(import_module(f"gcas.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,1 @@
+"""Module 4: who flies, and the recovery law."""

@@ -1,0 +1,25 @@
+"""When to hand the aircraft back. All the hysteresis is here, and none in the trigger."""
+
+import math
+
+from gcas.assessment.verdict import Verdict
+from gcas.flight.state import State
+
+_CLEAR_CYCLES = 5
+_SHORTEST_FLYUP_CYCLES = 10
+_LEAST_CLIMB_MPS = 0.5
+_SETTLED_ROLL_RADPS = math.radians(20)
+
+
+class Release:
+    """One fly-up's release: climbing, done rolling, and with no warning for half a second."""
+
+    def __init__(self) -> None:
+        self._cycles = self._clear_cycles = 0
+
+    def is_due(self, state: State, verdict: Verdict) -> bool:
+        settled = -state.down_mps > _LEAST_CLIMB_MPS and abs(state.roll_rate_radps) < _SETTLED_ROLL_RADPS
+        clear = verdict.valid and settled and not (verdict.warning or verdict.fire)
+        self._clear_cycles = self._clear_cycles + 1 if clear else 0
+        self._cycles += 1
+        return self._clear_cycles >= _CLEAR_CYCLES and self._cycles >= _SHORTEST_FLYUP_CYCLES

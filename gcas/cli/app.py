@@ -1,0 +1,30 @@
+"""The `gcas` command. Each sub-command imports what it needs when it runs, so that help is instant."""
+
+import sys
+
+import typer
+
+from gcas.cli import catalogue, run, terrain
+from gcas.cli.terminal import plain
+from gcas.errors import InputError
+
+app = typer.Typer(
+    help="Simulate automatic ground collision avoidance.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(run.run)
+app.command("list")(catalogue.list_bundled)
+app.command()(catalogue.new)
+app.command()(catalogue.schema)
+app.add_typer(terrain.app, name="terrain")
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"Error: {plain(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,56 @@
+"""`gcas list`, `gcas new` and `gcas schema`: what is bundled, and how to start a file of your own."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcas import bundled
+from gcas.cli.terminal import AsJson, plain, print_json
+from gcas.errors import InputError
+
+
+def list_bundled(as_json: AsJson = False) -> None:
+    """List the bundled scenarios, studies, terrain, aircraft and predictors."""
+    from gcas.flight.profile import bundled_aircraft, load_profile
+    from gcas.predictors import describe_predictors
+    from gcas.settings import read_toml
+    from gcas.world.terrain import BUNDLED_TERRAIN
+
+    def titles(folder: Path) -> dict[str, str]:
+        return {name: read_toml(folder / f"{name}.toml").get("title", "") for name in bundled.names(folder)}
+
+    catalogue = {
+        "scenarios": titles(bundled.SCENARIOS),
+        "studies": titles(bundled.STUDIES),
+        "terrain": dict(BUNDLED_TERRAIN),
+        "aircraft": {name: load_profile(name).title for name in bundled_aircraft()},
+        "predictors": describe_predictors(),
+    }
+    if as_json:
+        print_json(catalogue)
+        return
+    width = max(len(name) for entries in catalogue.values() for name in entries)
+    for kind, entries in catalogue.items():
+        print(
+            kind.capitalize(), *(plain(f"  {name:{width}}  {about}") for name, about in entries.items()), "", sep="\n"
+        )
+
+
+def new(path: Annotated[Path, typer.Argument(help="The file to write.")] = Path("scenario.toml")) -> None:
+    """Write a commented starter scenario."""
+    try:
+        with path.open("xb") as file:
+            file.write(files("gcas.scenario").joinpath("starter.toml").read_bytes())
+    except (FileExistsError, FileNotFoundError) as error:
+        raise InputError(f"{path}: {error.strerror}. Choose a new file in an existing folder.") from error
+    print(plain(f"Wrote {path}. Fly it with: gcas run {path}"))
+
+
+def schema() -> None:
+    """Print the JSON Schema of scenario files, for editors."""
+    from gcas.scenario.reference import json_schema
+    from gcas.scenario.schema import Scenario
+
+    print_json(json_schema(Scenario))

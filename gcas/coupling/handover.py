@@ -1,0 +1,35 @@
+"""Who has the controls."""
+
+from typing import Literal
+
+from gcas.coupling.autopilot import Autopilot
+from gcas.flight.profile import Profile
+from gcas.flight.state import cycle_at
+
+Change = Literal["triggered", "commanded", "released", "overridden"]
+
+
+class Handover:
+    """The pilot's override beats everything. A commanded fly-up comes first and runs for the whole look-ahead."""
+
+    def __init__(self, profile: Profile, command_at_s: float | None) -> None:
+        self._profile = profile
+        self._command_cycle = None if command_at_s is None else cycle_at(command_at_s)
+        self._held_until_cycle = 0
+        self.autopilot: Autopilot | None = None
+
+    def update(
+        self, cycle: int, *, fire: bool, release: bool, override: bool, escape: str, roll_direction: float
+    ) -> Change | None:
+        if self.autopilot is not None:
+            if override or (release and cycle >= self._held_until_cycle):
+                self.autopilot, self._held_until_cycle = None, 0
+                return "overridden" if override else "released"
+            return None
+        commanded = self._command_cycle is not None
+        if override or not (fire if self._command_cycle is None else cycle >= self._command_cycle):
+            return None
+        self.autopilot, self._command_cycle = Autopilot(self._profile, escape, roll_direction), None
+        if commanded:
+            self._held_until_cycle = cycle + cycle_at(self._profile.recovery.look_ahead_s)
+        return "commanded" if commanded else "triggered"

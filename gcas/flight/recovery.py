@@ -1,0 +1,85 @@
+"""The recovery law. The coupling flies it and the point-mass predictor integrates it."""
+
+import math
+from enum import IntEnum
+
+import numpy as np
+
+from gcas.compiled import Floats, kernel
+from gcas.flight.geometry import Vector, axes_of, bank_meaning, clip, roll_error_rad
+from gcas.flight.profile import Escape, Recovery
+from gcas.flight.state import State
+from gcas.units import GRAVITY_MPS2
+
+LAW_VERSION = 1
+"""Part of every model's fingerprint: raise it when this law or the steering changes."""
+
+_UNLOADED_G = 0.5
+_PULL_BLEND_RAD = math.radians(30)
+_DIRECTION_BINDS_S = 1.0
+_ROLL_CARRY_S = 0.25
+
+
+class Law(IntEnum):
+    """Where each setting stands in the array that the kernels take."""
+
+    LOAD_FACTOR_G = 0
+    PULL_FROM_RAD = 1
+    PATH_GAIN_PER_S = 2
+    CORNER_KCAS = 3
+    MIN_CLIMB_KCAS = 4
+    BANK_RAD = 5
+    CLIMB_RAD = 6
+    LOOK_AHEAD_S = 7
+
+
+def law_settings(recovery: Recovery, escape: Escape) -> Floats:
+    return np.array(
+        [
+            recovery.load_factor_g,
+            math.radians(recovery.pull_from_bank_deg),
+            recovery.path_gain_per_s,
+            recovery.corner_kcas,
+            recovery.min_climb_kcas,
+            math.radians(escape.bank_deg),
+            math.radians(escape.climb_deg),
+            recovery.look_ahead_s,
+        ]
+    )
+
+
+def choose_roll_direction(state: State) -> float:
+    """1 for right, -1 for left. Chosen once for both predictor and law, because inverted either way would do."""
+    _, _, lift, wing = axes_of(state)
+    return math.copysign(1.0, roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps))
+
+
+@kernel
+def guide(
+    law: Floats,
+    speed_mps: float,
+    path: Vector,
+    lift: Vector,
+    wing: Vector,
+    airspeed_kcas: float,
+    roll_direction: float,
+    elapsed_s: float,
+) -> Vector:
+    """The roll still to do in radians, the load factor and the throttle."""
+    climb_rad = math.asin(clip(-path[2], -1.0, 1.0))
+    # A turning escape levels its wings until the dive is nearly over.
+    bank_rad = law[Law.BANK_RAD] * clip(2.0 + climb_rad / math.radians(5), 0.0, 1.0)
+    roll_rad = roll_error_rad(lift, wing, bank_rad)
+    if elapsed_s < _DIRECTION_BINDS_S and roll_rad * roll_direction < -2.0:
+        roll_rad += math.tau * roll_direction
+    roll_rad *= bank_meaning(path)
+
+    spare_speed = clip((airspeed_kcas / law[Law.MIN_CLIMB_KCAS] - 1.0) / 0.3, -0.3, 1.0)
+    turn_radps = law[Law.PATH_GAIN_PER_S] * (law[Law.CLIMB_RAD] * spare_speed - climb_rad)
+    wanted_g = (math.cos(climb_rad) + turn_radps * speed_mps / GRAVITY_MPS2) / math.cos(bank_rad)
+    wanted_g = clip(wanted_g, 0.0, law[Law.LOAD_FACTOR_G])
+    unloaded_g = min(wanted_g, _UNLOADED_G)
+    pull_share = clip(0.5 + (law[Law.PULL_FROM_RAD] - abs(roll_rad)) / _PULL_BLEND_RAD, 0.0, 1.0)
+
+    throttle = 0.5 + 4.0 * (1.0 - airspeed_kcas / law[Law.CORNER_KCAS]) - 1.5 * path[2]
+    return roll_rad, unloaded_g + pull_share * (wanted_g - unloaded_g), clip(throttle, 0.0, 1.0)

@@ -1,0 +1,86 @@
+"""Measuring a predictor's error bound.
+
+The bound's shape is fitted to one set of flights. Its size is a conformal quantile of each flight's worst error
+against that shape, on other flights that nothing was fitted to.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.stats import binom
+
+from gcas.compiled import Floats, Floats32
+from gcas.prediction.bounds import FLOOR_M, RAMPS, Bounds
+from gcas.prediction.point_mass import PATH_POINTS
+
+COVERAGE = (0.999, 0.99)
+"""Below the path, where the ground is, and to its sides."""
+_CONFIDENCE = 0.9
+_LEVELS = (0.999, 0.995, 0.99, 0.95, 0.9, 0.5)
+_RANGE_SLACK = 0.08
+_UNITS = 32
+_SHAPE_FLIGHTS = 40000
+_DECAY = 4.0
+
+
+def feature_range(features: Floats32) -> tuple[Floats, Floats]:
+    lowest, highest = features[:, -1].min(axis=0).astype(float), features[:, -1].max(axis=0).astype(float)
+    slack = _RANGE_SLACK * (highest - lowest) + 1e-4
+    return lowest - slack, highest + slack
+
+
+def error_sizes_m(errors_m: Floats32) -> Floats32:
+    """Flown less predicted, as (flights, points, 3), to how far below and how far aside, as (flights, 2, points)."""
+    below_m, aside_m = -errors_m[..., 2], np.hypot(errors_m[..., 0], errors_m[..., 1])
+    return np.pad(np.stack([below_m, aside_m], axis=1), ((0, 0), (0, 0), (PATH_POINTS - errors_m.shape[1], 0)))
+
+
+def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Floats], iterations: int = 250) -> Bounds:
+    """The most likely standard deviation of the error at each point, from the last cycle's features."""
+    rows, sizes_m = features[-_SHAPE_FLIGHTS:, -1], sizes_m[-_SHAPE_FLIGHTS:]
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
+    inputs = np.pad((rows - mean) / spread, ((0, 0), (0, 1)), constant_values=1)
+    squares_m2 = (sizes_m**2 + 0.01).reshape(-1, PATH_POINTS).astype(np.float32)
+    ramps, split = RAMPS.astype(np.float32), inputs.shape[1] * _UNITS
+
+    def layers(weights: Floats) -> tuple[Floats, Floats]:
+        return weights[:split].reshape(-1, _UNITS), weights[split:].reshape(_UNITS + 1, -1)
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        hidden, output = (layer.astype(np.float32) for layer in layers(weights))
+        activity = np.tanh(inputs @ hidden)
+        heights_m = np.exp(np.clip(activity @ output[:-1] + output[-1], -12, 9)).reshape(-1, len(ramps))
+        sigma_m = heights_m @ ramps
+        ratio = squares_m2 / (sigma_m * sigma_m)
+        by_height = (((1 - ratio) / sigma_m) @ ramps.T * heights_m).reshape(len(inputs), -1) / PATH_POINTS
+        by_hidden = inputs.T @ (by_height @ output[:-1].T * (1 - activity * activity)) + _DECAY * hidden
+        by_output = np.vstack([activity.T @ by_height + _DECAY * output[:-1], by_height.sum(axis=0)])
+        misfit = (np.log(sigma_m) + ratio / 2).sum(dtype=float) / PATH_POINTS
+        penalty = _DECAY / 2 * float(np.sum(hidden**2) + np.sum(output[:-1] ** 2))
+        gradient = np.concatenate([by_hidden.ravel(), by_output.ravel()], dtype=float)
+        return (misfit + penalty) / len(inputs), gradient / len(inputs)
+
+    start = np.random.default_rng(0).normal(0, 0.1, split + (_UNITS + 1) * 2 * len(ramps))
+    start[-2 * len(ramps) :] = np.repeat(np.log(np.sqrt(np.mean(sizes_m**2, axis=(0, 2)) + 0.01) / 3), len(ramps))
+    hidden, output = layers(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations}).x)
+    unscaled = np.vstack([hidden[:-1] / spread[:, None], hidden[-1] - (mean / spread) @ hidden[:-1]])
+    return Bounds(*limits, unscaled, output, np.ones(2), np.zeros(2))
+
+
+def calibrate(shape: Bounds, features: Floats32, sizes_m: Floats32) -> Bounds:
+    """Size the bound so that, with 90% confidence, it covers the stated share of flights.
+
+    Too few flights to support the wanted share give a lower stated one.
+    """
+    unit, floor_m = replace(shape, quantiles=np.ones(2)), np.array(FLOOR_M)[:, None]
+    sigma_m = np.array([unit.at(window)[:2] for window in features]) - floor_m
+    scores = np.sort(((sizes_m - floor_m) / sigma_m).max(axis=2), axis=0)
+    quantiles, coverage = np.zeros(2), np.zeros(2)
+    for axis, wanted in enumerate(COVERAGE):
+        for level in (level for level in _LEVELS if level <= wanted):
+            rank = int(binom.ppf(_CONFIDENCE, len(scores), level))
+            if rank < len(scores):
+                quantiles[axis], coverage[axis] = max(scores[rank, axis], 0.0), level
+                break
+    return replace(shape, quantiles=quantiles, coverage=coverage)

@@ -1,0 +1,39 @@
+"""The flights of a training, flown in batches that are kept, so that an interrupted training resumes."""
+
+from functools import partial
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from gcas.flight.profile import Profile
+from gcas.learning.flights import Flights, fly_batch
+from gcas.learning.jobs import run_jobs
+from gcas.storage import replacing
+
+Part = Literal["training", "validation", "calibration", "test", "oracle-calibration", "oracle-test"]
+BATCH_FLIGHTS = 100
+
+
+def flights_of(
+    part: Part, count: int, profile: Profile, seed: int, folder: Path, workers: int | None = None
+) -> Flights:
+    """Fly or read one part of the data set. No two parts share a seed."""
+    paths = [folder / f"{part}-{seed}-{batch:04}.npz" for batch in range(-(-count // BATCH_FLIGHTS))]
+    jobs = [
+        partial(_fly_to, path, profile, (get_args(Part).index(part), seed, batch), part.startswith("oracle"))
+        for batch, path in enumerate(paths)
+        if not path.exists()
+    ]
+    run_jobs(jobs, f"Flying {part} recoveries", workers)
+    return Flights(*(np.concatenate(column)[:count] for column in zip(*map(_read, paths), strict=True)))
+
+
+def _fly_to(path: Path, profile: Profile, seed: tuple[int, ...], blind_too: bool) -> None:
+    with replacing(path) as scratch:
+        np.savez(scratch, **fly_batch(profile, seed, BATCH_FLIGHTS, blind_too)._asdict())
+
+
+def _read(path: Path) -> Flights:
+    with np.load(path) as stored:
+        return Flights(**stored)

@@ -1,0 +1,36 @@
+"""Running independent pieces of a training on every core, with a progress bar."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import as_completed
+from typing import TypeVar
+
+from loky import cpu_count, get_reusable_executor
+from rich.console import Console
+from rich.progress import track
+
+Outcome = TypeVar("Outcome")
+
+# Small networks gain little from threads, so the cores go to separate jobs. They may have to share one GPU.
+_WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TF_NUM_INTRAOP_THREADS": "1",
+    "TF_NUM_INTEROP_THREADS": "1",
+    "TF_FORCE_GPU_ALLOW_GROWTH": "true",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+}
+
+
+def run_jobs(jobs: Sequence[Callable[[], Outcome]], description: str, workers: int | None = None) -> list[Outcome]:
+    """The jobs' outcomes, in their order."""
+    if not jobs:
+        return []
+    executor = get_reusable_executor(workers or cpu_count(), env=_WORKER_ENVIRONMENT)
+    futures = [executor.submit(job) for job in jobs]
+    try:
+        for future in track(as_completed(futures), description, total=len(futures), console=Console(stderr=True)):
+            future.result()
+    except BaseException:
+        executor.shutdown(kill_workers=True)
+        raise
+    return [future.result() for future in futures]

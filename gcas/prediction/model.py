@@ -1,0 +1,93 @@
+"""A trained predictor on disk: a folder of JSON and a LiteRT network. Loading one runs no code from it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gcas.compiled import Floats
+from gcas.errors import InputError
+from gcas.flight.profile import Profile
+from gcas.flight.recovery import LAW_VERSION
+from gcas.prediction.bounds import RAMPS, Bounds
+from gcas.prediction.features import FEATURES
+from gcas.prediction.point_mass import Constant
+from gcas.storage import read_json, replacing, write_json
+
+FORMAT = 1
+MODEL_FILE, BOUNDS_FILE, NETWORK_FILE = "model.json", "bounds.json", "network.tflite"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    trained_for: dict[str, Any]
+    constants: Floats
+    """Those of the point mass whose path the network corrects."""
+    bounds: Bounds
+    network: bytes | None = None
+
+    def differences(self, profile: Profile) -> list[str]:
+        """How a profile differs from the one that the model was trained for."""
+        return [
+            f"{key} = {self.trained_for.get(key)!s:.80}, not {value!s:.80}"
+            for key, value in fingerprint(profile).items()
+            if self.trained_for.get(key) != value
+        ]
+
+
+def fingerprint(profile: Profile) -> dict[str, Any]:
+    """Everything that decides what a recovery looks like and what a network reads."""
+    return {
+        "jsbsim_model": Path(profile.jsbsim_model).stem,
+        **profile.recovery.model_dump(mode="json"),
+        **profile.gains.model_dump(mode="json"),
+        "max_alpha_deg": profile.limits.max_alpha_deg,
+        "usual_mass_kg": profile.limits.usual_mass_kg,
+        "law_version": LAW_VERSION,
+        "features": " ".join(FEATURES),
+    }
+
+
+def save_model(model: Model, folder: Path) -> None:
+    if model.network is not None:
+        with replacing(folder / NETWORK_FILE) as scratch:
+            scratch.write_bytes(model.network)
+    write_json(folder / BOUNDS_FILE, {"format": FORMAT} | model.bounds.to_json())
+    description = {
+        "format": FORMAT,
+        "name": model.name,
+        "has_network": model.network is not None,
+        "trained_for": model.trained_for,
+        "point_mass": {constant.name.lower(): model.constants[constant] for constant in Constant},
+    }
+    write_json(folder / MODEL_FILE, description)
+
+
+def load_model(folder: Path) -> Model:
+    try:
+        return _read_model(folder, max((folder / name).stat().st_mtime_ns for name in (MODEL_FILE, BOUNDS_FILE)))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder}: not a whole trained model ({error}). Train it again with `gcas train`.") from error
+
+
+@lru_cache(maxsize=32)
+def _read_model(folder: Path, _modified_ns: int) -> Model:
+    description = read_json(folder / MODEL_FILE)
+    if description["format"] != FORMAT:
+        raise ValueError(f"its format is {description['format']}, and this release reads {FORMAT}")
+    bounds = Bounds.from_json(read_json(folder / BOUNDS_FILE))
+    # The kernels trust these shapes.
+    units, count = bounds.hidden.shape[-1], len(FEATURES)
+    shapes = [array.shape for array in (bounds.lowest, bounds.highest, bounds.hidden, bounds.output, bounds.quantiles)]
+    if shapes != [(count,), (count,), (count + 1, units), (units + 1, 2 * len(RAMPS)), (2,)]:
+        raise ValueError(f"{BOUNDS_FILE} has tables of the wrong size")
+    return Model(
+        description["name"],
+        description["trained_for"],
+        np.array([description["point_mass"][constant.name.lower()] for constant in Constant], dtype=float),
+        bounds,
+        (folder / NETWORK_FILE).read_bytes() if description["has_network"] else None,
+    )

@@ -1,0 +1,34 @@
+"""Every learned predictor: a network that corrects the point mass's path."""
+
+import math
+
+from gcas.errors import InputError
+from gcas.flight.exchange import Prediction, Predictor, Situation
+from gcas.flight.profile import Profile
+from gcas.prediction.features import corrected
+from gcas.prediction.inference import Network
+from gcas.prediction.kinematic import PointMass
+from gcas.prediction.model import Model
+from gcas.prediction.point_mass import PATH_POINTS
+
+
+class NetworkPredictor:
+    """Yields to the fallback outside its training range, or when its answer is not finite."""
+
+    def __init__(self, profile: Profile, model: Model, fallback: Predictor) -> None:
+        self._point_mass = PointMass(profile, model.constants)
+        self._network = Network(model.network or b"")
+        if self._network.outputs != 3 * (PATH_POINTS - 1):
+            raise InputError(f"The network of '{model.name}' does not predict a recovery.")
+        self._bounds = model.bounds
+        self._fallback = fallback
+
+    def predict(self, situation: Situation) -> Prediction:
+        times_s, path_m, features = self._point_mass.guess(situation)
+        vertical_m, horizontal_m, in_range = self._bounds.at(features)
+        if in_range:
+            correction_m = self._network(features)
+            if math.isfinite(correction_m.sum()):
+                path_m = corrected(situation.history, times_s, path_m, situation.roll_direction, correction_m)
+                return Prediction(times_s, path_m, vertical_m, horizontal_m)
+        return self._fallback.predict(situation)._replace(fallback=True)

@@ -1,0 +1,104 @@
+"""Finding a predictor by name: shipped, trained by the user, or plugged in."""
+
+import pkgutil
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from gcas.errors import InputError, suggest
+from gcas.flight.exchange import Predictor
+from gcas.flight.profile import Profile, profile_path
+from gcas.prediction.kinematic import KinematicPredictor
+from gcas.prediction.model import MODEL_FILE, Model, load_model
+from gcas.prediction.network import NetworkPredictor
+from gcas.settings import same_name
+
+BUILT_IN = {
+    "kinematic": "A point mass with fitted constants",
+    "lstm": "LSTM",
+    "cnn-lstm": "CNN-LSTM",
+    "cla": "CNN-LSTM-attention",
+    "c-cla": "CNN-LSTM-attention, tuned by the Crested Porcupine Optimizer",
+    "bp": "One hidden layer, fitted by Levenberg-Marquardt",
+    "ssa-bp": "The same, started by Sparrow Search",
+    "sine-ssa-bp": "The same, with the flock seeded by the sine map",
+    "oracle": "Flies the real recovery in JSBSim, and so shows the limit",
+}
+NETWORKS = tuple(name for name in BUILT_IN if name not in ("kinematic", "oracle"))
+ENTRY_POINT_GROUP = "gcas.predictors"
+
+PredictorFactory = Callable[[Profile], Predictor]
+registered: dict[str, PredictorFactory] = {}
+
+
+def register_predictor(name: str, factory: PredictorFactory) -> None:
+    """Let scenarios name a predictor of your own. The factory is called once a run with the aircraft's profile."""
+    if same_name(name, BUILT_IN):
+        raise InputError(f"'{name}' is a built-in predictor. Choose another name.")
+    registered[name] = factory
+
+
+def describe_predictors() -> dict[str, str]:
+    return BUILT_IN | {point.name: f"Installed: {point.value}" for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def is_import_path(name: str) -> bool:
+    return ":" in name and "/" not in name and "\\" not in name
+
+
+def register_import_path(name: str) -> None:
+    """Register `module:factory` under that name. Only for text from the command line: it runs the module."""
+    if is_import_path(name):
+        try:
+            register_predictor(name, pkgutil.resolve_name(name))
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"Cannot import the predictor '{name}': {error}.") from error
+
+
+def canonical_name(name: str) -> str:
+    return same_name(name, BUILT_IN) or name
+
+
+def trained_model(name: str, aircraft: str, profile: Profile) -> Model:
+    """A model by name or folder, refused unless it was trained for this profile."""
+    folder = profile_path(aircraft).parent / name if name in BUILT_IN else Path(name)
+    if name in BUILT_IN and not (folder / MODEL_FILE).exists():
+        raise InputError(
+            f"gcas.predictor: the {profile.title} has no trained '{name}'. "
+            f"Make one with `gcas train --aircraft {aircraft} --predictors {name}`."
+        )
+    model = load_model(folder)
+    # The point mass integrates whatever load factor it is given; a network has only seen one.
+    compared = profile if model.network else profile.recovering_at(model.trained_for.get("load_factor_g"))
+    if differences := model.differences(compared):
+        cure = 'Use gcas.predictor = "kinematic", or train' if model.network else "Train"
+        raise InputError(
+            f"gcas.predictor: '{name}' was trained for {'; '.join(differences[:3])}. "
+            f"{cure} a model for this scenario with `gcas train`."
+        )
+    return model
+
+
+def make_predictor(name: str, aircraft: str, profile: Profile) -> Predictor:
+    """Any predictor but the oracle, which needs the world."""
+    name = canonical_name(name)
+    if name in registered:
+        return registered[name](profile)
+    if name in BUILT_IN or Path(name).is_absolute():
+        model = trained_model(name, aircraft, profile)
+        if model.network is None:
+            return KinematicPredictor(profile, model)
+        beside = Path(name).parent / "kinematic"
+        fallback = str(beside) if name not in BUILT_IN and beside.is_dir() else "kinematic"
+        return NetworkPredictor(profile, model, KinematicPredictor(profile, trained_model(fallback, aircraft, profile)))
+    if is_import_path(name):
+        raise InputError(
+            f"gcas.predictor: a file may not run code. To use '{name}', name it on the command line, "
+            f"as --set gcas.predictor={name}, or call gcas.register_predictor."
+        )
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in installed.names:
+        hint = suggest(name, [*BUILT_IN, *registered, *installed.names])
+        raise InputError(f"gcas.predictor: no predictor is named '{name}'. {hint} Write a model's folder as ./name.")
+    factory: PredictorFactory = installed[name].load()
+    return factory(profile)

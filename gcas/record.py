@@ -1,0 +1,52 @@
+"""What a run keeps of each cycle and each fly-up."""
+
+import math
+from typing import NamedTuple
+
+from gcas.assessment.recovery_trigger import lowest_point_m
+from gcas.assessment.verdict import Verdict
+from gcas.compiled import Floats
+from gcas.flight.exchange import Prediction, Predictor, Situation
+from gcas.flight.state import State
+from gcas.scanning import Scanner
+from gcas.world.contact import Contact
+
+
+class Cycle(NamedTuple):
+    time_s: float
+    state: State
+    """The true state."""
+    contact: Contact
+    """How the flight met the ground on its way here."""
+    verdict: Verdict
+    flying_up: bool
+
+
+class FlyUp(NamedTuple):
+    start_s: float
+    cause: str
+    """"triggered" or "commanded"."""
+    situation: Situation
+    verdict: Verdict
+    prediction: Prediction | None
+    """None only for a fly-up commanded while the sensors were out."""
+    terrain_profile_m: Floats | None
+    """The highest mapped ground under each stretch of the verdict's corridor."""
+    end_s: float | None = None
+    ended_by: str | None = None
+    """"released" or "overridden"."""
+
+    @property
+    def predicted_lowest_msl_m(self) -> float:
+        if self.prediction is None:
+            return math.nan
+        return self.situation.state.altitude_msl_m + lowest_point_m(self.prediction.path_m)
+
+
+def describe_flyup(
+    time_s: float, cause: str, situation: Situation, verdict: Verdict, predictor: Predictor, scanner: Scanner
+) -> FlyUp:
+    """A baseline trigger predicts no recovery, so the record asks for one."""
+    prediction = verdict.prediction or (predictor.predict(situation) if verdict.valid else None)
+    profile_m = scanner.profile_m(verdict.corridor) if verdict.corridor else None
+    return FlyUp(time_s, cause, situation, verdict, prediction, profile_m)

@@ -1,0 +1,111 @@
+"""Scanning corridors over a map."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from gcas.compiled import Floats, Floats32, kernel
+from gcas.flight.exchange import Corridor, Scan
+from gcas.flight.geometry import Vector
+from gcas.scanning.corridor import least_clearance, leaves_map, onto_grid, segment_box, segment_clearance
+from gcas.surface import Patch
+
+_STILL = (0.0, 0.0, 0.0)
+_SWEEP_STEP_S = 1.0
+_INTERPOLATION_REACH_M = 300.0
+
+
+class Map(Protocol):
+    def patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> Patch: ...
+
+
+class Scanner:
+    """A corridor that is not finite scans as NaN, never as clear."""
+
+    def __init__(self, ground: Map, reach_m: float) -> None:
+        self._map, self._reach_m = ground, reach_m
+
+    def _patch(self, corridor: Corridor) -> Patch:
+        return self._map.patch_at(corridor.latitude_deg, corridor.longitude_deg, self._reach_m)
+
+    def scan(self, corridor: Corridor, shift_m: Vector = _STILL) -> Scan:
+        """The least clearance of a corridor, moved north, east and up by `shift_m`."""
+        patch = self._patch(corridor)
+        clearance_m, segment, uncovered, box = _scan(
+            patch.heights_m, patch.block_maxima_m, patch.to_grid, *corridor, shift_m
+        )
+        on_void = patch.has_voids and bool(patch.filled[box[0] : box[1] + 1, box[2] : box[3] + 1].any())
+        return Scan(clearance_m, segment, uncovered, on_void)
+
+    def time_to_floor_s(
+        self, corridor: Corridor, clearance_m: float, velocity_mps: Vector, floor_m: float, horizon_s: float
+    ) -> float:
+        """When the corridor's clearance falls to a floor as it moves north, east and up. Infinite if not in time."""
+        patch = self._patch(corridor)
+        return _sweep(
+            patch.heights_m,
+            patch.block_maxima_m,
+            patch.to_grid,
+            *corridor,
+            clearance_m,
+            velocity_mps,
+            floor_m,
+            horizon_s,
+        )
+
+    def profile_m(self, corridor: Corridor) -> Floats:
+        """The highest ground under each stretch of a corridor; NaN off the map."""
+        patch, level_m = self._patch(corridor), corridor.points_m * (1, 1, 0, 1)
+        grid = onto_grid(patch.to_grid, corridor.latitude_deg, corridor.longitude_deg, level_m, _STILL)
+        depths_m = np.array([segment_clearance(patch.heights_m, grid, index) for index in range(len(grid) - 1)])
+        return np.where(np.isfinite(depths_m), -depths_m, np.nan)
+
+
+@kernel
+def _scan(
+    heights_m: Floats32,
+    maxima_m: Floats32,
+    to_grid: Floats,
+    latitude_deg: float,
+    longitude_deg: float,
+    points_m: Floats,
+    shift_m: Vector,
+) -> tuple[float, int, bool, tuple[int, int, int, int]]:
+    if not math.isfinite(points_m.sum() + sum(shift_m)):
+        return math.nan, 0, True, (0, -1, 0, -1)
+    grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m, shift_m)
+    clearance_m, segment = least_clearance(heights_m, maxima_m, grid, math.inf)
+    return clearance_m, segment, leaves_map(heights_m, grid), segment_box(grid, segment, heights_m.shape)
+
+
+@kernel
+def _sweep(
+    heights_m: Floats32,
+    maxima_m: Floats32,
+    to_grid: Floats,
+    latitude_deg: float,
+    longitude_deg: float,
+    points_m: Floats,
+    clearance_m: float,
+    velocity_mps: Vector,
+    floor_m: float,
+    horizon_s: float,
+) -> float:
+    if not clearance_m > floor_m:
+        return 0.0
+    before_s = 0.0
+    while before_s < horizon_s:
+        time_s = min(before_s + _SWEEP_STEP_S, horizon_s)
+        shift_m = (velocity_mps[0] * time_s, velocity_mps[1] * time_s, velocity_mps[2] * time_s)
+        grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m, shift_m)
+        later_m = least_clearance(heights_m, maxima_m, grid, floor_m)[0]
+        if later_m < floor_m:
+            if before_s > 0.0:
+                shift_m = (velocity_mps[0] * before_s, velocity_mps[1] * before_s, velocity_mps[2] * before_s)
+                grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m, shift_m)
+                clearance_m = least_clearance(heights_m, maxima_m, grid, math.inf)[0]
+            spare_m = min(clearance_m - floor_m, _INTERPOLATION_REACH_M)
+            return before_s + (time_s - before_s) * spare_m / (spare_m + floor_m - later_m)
+        before_s = time_s
+    return math.inf

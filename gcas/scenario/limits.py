@@ -1,0 +1,19 @@
+"""Checking a scenario against what its aircraft can do."""
+
+from gcas.errors import InputError
+from gcas.flight.profile import Profile
+from gcas.scenario.schema import Scenario
+
+
+def check_limits(scenario: Scenario, profile: Profile) -> None:
+    limits = profile.limits
+    checks = [
+        ("start.airspeed_kcas", scenario.start.airspeed_kcas, limits.min_airspeed_kcas, limits.max_airspeed_kcas),
+        ("aircraft.mass_kg", scenario.aircraft.mass_kg, limits.min_mass_kg, limits.max_mass_kg),
+        ("gcas.load_factor_g", scenario.gcas.load_factor_g, 1.2, limits.max_load_factor_g),
+    ]
+    for index, entry in enumerate(scenario.pilot):
+        checks.append((f"pilot.{index}.load_factor_g", entry.load_factor_g, 1.0, limits.max_load_factor_g))
+    for key, value, lowest, highest in checks:
+        if value is not None and not lowest <= value <= highest:
+            raise InputError(f"{key} is {value:g}, outside the {profile.title}'s range of {lowest:g} to {highest:g}.")

@@ -1,0 +1,114 @@
+"""The scenario file."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from gcas.scenario.environment import SensorSettings, WindSettings
+from gcas.scenario.pilot import ENDLESS, PilotSettings, ReactionSettings
+from gcas.scenario.terrain import MapSettings, TerrainSettings
+from gcas.settings import Settings, any_spelling
+
+MAX_DURATION_S = 7200
+DEFAULT_PREDICTOR = "kinematic"
+TriggerName = Literal["recovery", "altitude-floor", "time-to-impact"]
+
+
+class AircraftSettings(Settings):
+    """What flies."""
+
+    model: str = "f16"
+    """A bundled aircraft, or the path of a profile."""
+    mass_kg: float | None = Field(None, gt=0)
+    """The mass, made up with fuel and constant through the run. By default, the profile's usual mass."""
+
+
+class StartSettings(Settings):
+    """Where and how the flight begins."""
+
+    latitude_deg: float = Field(ge=-85, le=85)
+    """Degrees north, WGS 84."""
+    longitude_deg: float = Field(ge=-180, le=180)
+    """Degrees east, WGS 84."""
+    altitude_agl_m: float | None = Field(None, gt=0)
+    """The height above the ground. Give this or the altitude above sea level."""
+    altitude_msl_m: float | None = None
+    """The altitude above mean sea level."""
+    airspeed_kcas: float = Field(gt=0)
+    """Calibrated airspeed, in knots."""
+    heading_deg: float = Field(0.0, ge=-360, le=360)
+    """The true heading."""
+    flight_path_deg: float = Field(0.0, ge=-90, le=90)
+    """The path angle relative to the air, positive upward."""
+    bank_deg: float = Field(0.0, ge=-180, le=180)
+    """The bank, positive to the right."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spot_swapped_position(cls, table: object) -> object:
+        match table:
+            case {"latitude_deg": int(north) | float(north), "longitude_deg": int(east) | float(east)} if (
+                abs(east) <= 90 < abs(north) <= 180
+            ):
+                raise ValueError(f"latitude_deg is {north}, beyond the poles. Are it and longitude_deg swapped?")
+        return table
+
+    @model_validator(mode="after")
+    def _one_altitude(self) -> Self:
+        if (self.altitude_agl_m is None) == (self.altitude_msl_m is None):
+            raise ValueError("give exactly one of altitude_agl_ft and altitude_msl_ft (or the same in _m).")
+        return self
+
+
+class GcasSettings(Settings):
+    """The avoidance system."""
+
+    enabled: bool = True
+    """Whether the system may warn and fly up."""
+    predictor: str = DEFAULT_PREDICTOR
+    """A predictor's name, or the folder of a trained model."""
+    trigger: Annotated[TriggerName, any_spelling(TriggerName)] = "recovery"
+    """What decides to fly up. All but "recovery" are baselines."""
+    minimum_clearance_m: float = Field(8.0, ge=0, le=5000)
+    """The part of the buffer that the user sets."""
+    warning_s: float = Field(5.0, ge=0, le=10)
+    """How long before a fly-up the warning begins."""
+    load_factor_g: float | None = Field(None, ge=1.2, le=15)
+    """The pull of the recovery. By default the profile's, which is what its networks were trained for."""
+    command_flyup_at_s: float | None = Field(None, ge=0)
+    """As in a flight test, the first fly-up starts at this cycle, no earlier, and is held for the whole look-ahead."""
+    floor_m: float = Field(300.0, ge=0, le=10000)
+    """The height above the ground at which "altitude-floor" fires."""
+    time_to_impact_s: float = Field(6.0, gt=0, le=20)
+    """The time before impact at which "time-to-impact" fires."""
+
+
+class Scenario(Settings):
+    """One flight. A run depends on nothing else."""
+
+    format: Literal[1] = 1
+    """The version of the file format."""
+    title: str = Field("Untitled scenario", max_length=500)
+    """Shown in the terminal and on figures."""
+    duration_s: float = Field(60.0, gt=0, le=MAX_DURATION_S)
+    """How long to fly."""
+    seed: int = Field(1, ge=0, lt=2**63)
+    """Seeds the wind, the sensors and the map error, each in its own stream."""
+    aircraft: AircraftSettings = AircraftSettings()
+    terrain: TerrainSettings
+    map: MapSettings = MapSettings()
+    start: StartSettings
+    pilot: tuple[PilotSettings, ...] = Field((PilotSettings(fly="hold"),), min_length=1, max_length=1000)
+    reaction: ReactionSettings = ReactionSettings()
+    wind: WindSettings = WindSettings()
+    sensors: SensorSettings = SensorSettings()
+    gcas: GcasSettings = GcasSettings()
+
+    @model_validator(mode="after")
+    def _everything_is_reached(self) -> Self:
+        for index, entry in enumerate(self.pilot[:-1]):
+            if entry.fly in ENDLESS and entry.duration_s is None:
+                raise ValueError(f"pilot.{index}: '{entry.fly}' never ends by itself. Give it a duration_s.")
+        if (self.gcas.command_flyup_at_s or 0) >= self.duration_s:
+            raise ValueError(f"gcas.command_flyup_at_s must be less than duration_s, {self.duration_s:g}.")
+        return self

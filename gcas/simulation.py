@@ -1,0 +1,124 @@
+"""The closed loop: sense, assess, hand over, fly."""
+
+import math
+
+from gcas.assessment.release import Release
+from gcas.assessment.verdict import STAND_DOWN, Trigger, Verdict
+from gcas.compiled import Floats
+from gcas.coupling.handover import Handover
+from gcas.flight.exchange import Situation
+from gcas.flight.profile import load_profile
+from gcas.flight.recovery import choose_roll_direction
+from gcas.flight.state import CYCLES_PER_S, cycle_at
+from gcas.record import Cycle, FlyUp, describe_flyup
+from gcas.result import Result
+from gcas.scenario.files import ScenarioSource, load_scenario
+from gcas.scenario.schema import Scenario
+from gcas.system import assemble
+from gcas.world.contact import Outcome
+from gcas.world.pilot import Pilot, ScriptedPilot
+from gcas.world.world import World
+
+_SWITCHED_OFF = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan)
+
+
+class Simulation:
+    """One run, a cycle at a time. A pilot or trigger of your own takes the place of the scenario's."""
+
+    def __init__(
+        self,
+        scenario: ScenarioSource,
+        *,
+        pilot: Pilot | None = None,
+        trigger: Trigger | None = None,
+        wind_draws: Floats | None = None,
+    ) -> None:
+        self.scenario = scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+        self.profile = profile = load_profile(scenario.aircraft.model).recovering_at(scenario.gcas.load_factor_g)
+        self.world = world = World(scenario, profile, wind_draws)
+        self._pilot = pilot or ScriptedPilot(scenario.pilot, scenario.reaction, profile, world.state, world.ground)
+        self._handover = Handover(profile, scenario.gcas.command_flyup_at_s)
+        self._system = assemble(scenario, profile, world, lambda: self.flying_up) if scenario.gcas.enabled else None
+        if self._system and trigger:
+            self._system = self._system._replace(trigger=trigger)
+        self._release = Release()
+        self._first_escape = next(iter(profile.recovery.escapes))
+        self._last_cycle = cycle_at(scenario.duration_s)
+        self._verdict = _SWITCHED_OFF
+        self._cycles: list[Cycle] = []
+        self._flyups: list[FlyUp] = []
+
+    @property
+    def flying_up(self) -> bool:
+        return self._handover.autopilot is not None
+
+    @property
+    def time_s(self) -> float:
+        return (self.world.cycle - 1 + self.world.contact.share) / CYCLES_PER_S
+
+    @property
+    def finished(self) -> bool:
+        return self.world.cycle >= self._last_cycle or self.world.contact.outcome is not Outcome.NO_IMPACT
+
+    def step(self) -> Cycle:
+        """Decide on the present cycle and fly it. Returns what was known and decided at its start."""
+        if self.finished:
+            raise RuntimeError("The run has ended: check `finished` before each step.")
+        world, time_s = self.world, self.time_s
+        override = self._pilot.observe(time_s, world.state, self._verdict.warning, self.flying_up)
+        if self._system:
+            self._protect(time_s, override)
+        cycle = Cycle(time_s, world.state, world.contact, self._verdict, self.flying_up)
+        self._cycles.append(cycle)
+        world.advance((self._handover.autopilot or self._pilot).controls)
+        return cycle
+
+    def _protect(self, time_s: float, override: bool) -> None:
+        assert self._system is not None
+        predictor, scanner, trigger = self._system
+        sensors = self.world.sensors
+        sensed, history = sensors.sense(self.world.state)
+        roll_direction = choose_roll_direction(sensed)
+        situation = Situation(
+            sensed, history, self._first_escape, roll_direction, sensors.latency_s, sensors.noise_level
+        )
+        self._verdict = verdict = trigger.assess(situation, scanner) if math.isfinite(sum(sensed)) else STAND_DOWN
+        escape = verdict.escape or self._first_escape
+        change = self._handover.update(
+            self.world.cycle,
+            fire=verdict.fire,
+            release=self.flying_up and self._release.is_due(sensed, verdict),
+            override=override,
+            escape=escape,
+            roll_direction=roll_direction,
+        )
+        if change in ("triggered", "commanded"):
+            self._release = Release()
+            self._flyups.append(
+                describe_flyup(time_s, change, situation._replace(escape=escape), verdict, predictor, scanner)
+            )
+        elif change:
+            self._flyups[-1] = self._flyups[-1]._replace(end_s=time_s, ended_by=change)
+
+    def run(self) -> Result:
+        """Fly to the end."""
+        while not self.finished:
+            self.step()
+        return self.result()
+
+    def result(self) -> Result:
+        """The run so far."""
+        world = self.world
+        last = Cycle(self.time_s, world.state, world.contact, self._verdict, self.flying_up)
+        return Result(self.scenario, [*self._cycles, last], list(self._flyups), world.peak_load_factor_g)
+
+
+def simulate(
+    scenario: ScenarioSource,
+    *,
+    pilot: Pilot | None = None,
+    trigger: Trigger | None = None,
+    wind_draws: Floats | None = None,
+) -> Result:
+    """Fly a scenario to its end."""
+    return Simulation(scenario, pilot=pilot, trigger=trigger, wind_draws=wind_draws).run()

@@ -1,0 +1,94 @@
+"""Starting in any attitude. JSBSim's own trim fails in dives, so alpha, stick and throttle are solved here."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gcas.flight.atmosphere import true_airspeed_mps
+from gcas.flight.geometry import body_up, clip, combine, cross
+from gcas.flight.profile import Profile
+from gcas.flight.state import Controls, State
+from gcas.units import GRAVITY_MPS2
+from gcas.world.plant import Plant, Wind
+
+_NEWTON_STEPS = 8
+_SETTLING_PASSES = 6
+_NUDGE = 5e-3
+
+
+class Entry(NamedTuple):
+    """How a flight begins. The angles are those of the path through the air."""
+
+    latitude_deg: float
+    longitude_deg: float
+    altitude_msl_m: float
+    airspeed_kcas: float
+    heading_rad: float
+    flight_path_rad: float
+    bank_rad: float
+    mass_kg: float
+
+
+def start_flight(plant: Plant, profile: Profile, entry: Entry, wind: Wind) -> State:
+    """Place the aircraft, trimmed for the load factor that would keep its path straight with wings level."""
+    wanted_g, wind = math.cos(entry.flight_path_rad), (*wind[:4], 0.0)
+    max_alpha_rad = math.radians(profile.limits.max_alpha_deg)
+
+    def imbalance(alpha_rad: float, stick: float, throttle: float) -> tuple[float, float, float]:
+        plant.place(_entry_state(entry, wind, alpha_rad, Controls(stick, 0.0, throttle)))
+        # Feedback in the model's own controls reads the pass before, so it takes a few to settle.
+        plant.jsbsim.suspend_integration()
+        for _ in range(_SETTLING_PASSES):
+            plant.jsbsim.run()
+        plant.jsbsim.resume_integration()
+        normal_g, axial_g = plant.jsbsim["accelerations/Nz"], plant.jsbsim["accelerations/Nx"]
+        sine, cosine = math.sin(alpha_rad), math.cos(alpha_rad)
+        return (
+            normal_g * cosine + axial_g * sine - wanted_g,
+            plant.jsbsim["accelerations/qdot-rad_sec2"],
+            axial_g * cosine - normal_g * sine - math.sin(entry.flight_path_rad),
+        )
+
+    plant.jsbsim.set_trim_status(True)
+    alpha_rad, stick, throttle = 0.03, 0.0, 0.5
+    for _ in range(_NEWTON_STEPS):
+        lift, pitch, surge = imbalance(alpha_rad, stick, throttle)
+        if abs(lift) + abs(pitch) < 3e-3 and (abs(surge) < 2e-3 or throttle == (surge < 0)):
+            break
+        nudged = [
+            imbalance(alpha_rad + _NUDGE, stick, throttle),
+            imbalance(alpha_rad, stick + _NUDGE, throttle),
+            imbalance(alpha_rad, stick, throttle - math.copysign(_NUDGE, throttle - 0.5)),
+        ]
+        slopes = (np.array(nudged) - (lift, pitch, surge)).T / _NUDGE
+        alpha_change, stick_change = np.linalg.solve(slopes[:2, :2], (lift, pitch)).tolist()
+        alpha_rad = clip(alpha_rad - clip(alpha_change, -0.1, 0.1), -max_alpha_rad, max_alpha_rad)
+        stick = clip(stick - clip(stick_change, -0.3, 0.3), -profile.gains.max_push_stick, 1.0)
+        throttle = clip(throttle - surge / max(abs(float(slopes[2, 2])), 0.05), 0.0, 1.0)
+    imbalance(alpha_rad, stick, throttle)
+    plant.jsbsim.set_trim_status(False)
+    return plant.state()
+
+
+def _entry_state(entry: Entry, wind: Wind, alpha_rad: float, controls: Controls) -> State:
+    level = math.cos(entry.flight_path_rad)
+    path = (level * math.cos(entry.heading_rad), level * math.sin(entry.heading_rad), -math.sin(entry.flight_path_rad))
+    lift = body_up(entry.bank_rad, entry.flight_path_rad, entry.heading_rad)
+    wing = cross(path, lift)
+    nose = combine(path, math.cos(alpha_rad), lift, math.sin(alpha_rad))
+    canopy = cross(wing, nose)
+    speed_mps = true_airspeed_mps(entry.airspeed_kcas, entry.altitude_msl_m)
+    return State._make([0.0] * len(State._fields[:-8]) + [*controls, *wind])._replace(
+        latitude_deg=entry.latitude_deg,
+        longitude_deg=entry.longitude_deg,
+        altitude_msl_m=entry.altitude_msl_m,
+        north_mps=speed_mps * path[0] + wind[0] + wind[2],
+        east_mps=speed_mps * path[1] + wind[1] + wind[3],
+        down_mps=speed_mps * path[2],
+        bank_rad=math.atan2(wing[2], -canopy[2]),
+        pitch_rad=math.asin(clip(-nose[2], -1.0, 1.0)),
+        heading_rad=math.atan2(nose[1], nose[0]),
+        pitch_rate_radps=GRAVITY_MPS2 * (level + lift[2]) / speed_mps,
+        mass_kg=entry.mass_kg,
+    )
