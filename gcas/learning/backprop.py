@@ -67,7 +67,7 @@ class Layout(NamedTuple):
     def loss(self, weights: Reals, inputs: Reals, targets: Reals) -> float:
         hidden, output = self.layers(weights)
         errors = np.tanh(inputs @ hidden[:-1] + hidden[-1]) @ output[:-1] + output[-1] - targets
-        return float(np.vdot(errors, errors)) / errors.size
+        return float(np.vdot(errors, errors) / errors.size)
 
 
 def fit_backprop(

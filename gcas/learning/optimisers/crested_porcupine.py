@@ -65,12 +65,12 @@ def _defend(
         return np.asarray(own + rng.standard_normal() * np.abs(2 * rng.random() * best - midpoint))
     moves = rng.random(own.size) > rng.random()
     if defence < 0.5:
-        return np.where(moves, midpoint + rng.random() * (first - second), own)
+        return np.asarray(np.where(moves, midpoint + rng.random() * (first - second), own))
 
     signs = np.where(rng.random(own.size) < 0.5, -1.0, 1.0)
     # Magnitudes in the sum change nothing for a loss, and keep the factor bounded where values differ in sign.
     diffusion = math.exp(values[member] / (np.abs(values).sum() + np.finfo(np.float64).tiny))
     jitter = rng.random() * signs * 2 * rng.random() * (1 - progress) ** progress * diffusion
     if defence < 0.5 + ODOUR_SHARE / 2:
-        return np.where(moves, predator + diffusion * (first - second) - jitter, own)
+        return np.asarray(np.where(moves, predator + diffusion * (first - second) - jitter, own))
     return np.asarray(best + pull * (signs * best - own) - jitter * rng.random(own.size) * (predator - own))

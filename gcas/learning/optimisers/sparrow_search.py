@@ -75,7 +75,9 @@ class SparrowSearch(ProposingOptimiser):
         beside_leader = leader + (signs * np.abs(perches - leader)).mean(axis=1, keepdims=True)
         exponents = np.minimum((ranked[-1] - perches) / ranks**2, LARGEST_EXPONENT)
         elsewhere = rng.standard_normal(ranks.shape) * np.exp(exponents)
-        return np.where(ranks > self.population - self.starving_share * len(perches), elsewhere, beside_leader)
+        return np.asarray(
+            np.where(ranks > self.population - self.starving_share * len(perches), elsewhere, beside_leader)
+        )
 
 
 def _scout(ranked: Floats, values: Floats, scouts: np.ndarray, rng: np.random.Generator) -> Floats:
@@ -84,7 +86,7 @@ def _scout(ranked: Floats, values: Floats, scouts: np.ndarray, rng: np.random.Ge
     towards_best = ranked[0] + rng.standard_normal(perches.shape) * np.abs(perches - ranked[0])
     lead = np.maximum(values[-1] - own_values, 1e-50)
     aside = perches + rng.uniform(-1, 1, lead.shape) * np.abs(perches - ranked[-1]) / lead
-    return np.where(own_values > values[0], towards_best, aside)
+    return np.asarray(np.where(own_values > values[0], towards_best, aside))
 
 
 def sine_map(shape: tuple[int, int], rng: np.random.Generator) -> Floats:

@@ -1,0 +1,1 @@
+"""From a Track to a CleanTrack. Every verdict on a row rests on that row and earlier ones alone."""

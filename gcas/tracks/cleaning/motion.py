@@ -1,0 +1,71 @@
+"""What the positions themselves say of the motion, looking back only."""
+
+import numpy as np
+
+from gcas.compiled import Floats
+from gcas.tracks.cleaning.gate import TIMING_SLACK_S
+from gcas.tracks.track import Flags, Rows
+
+EARTH_RADIUS_M = 6_371_000.0
+CHECK_WINDOW_S, DISTRUST_S = 30.0, 60.0
+PHASE_WINDOW_S, CLIMB_MPS, TAXI_MPS = 20.0, 1.5, 15.0
+PHASES = ("ground", "climb", "descent", "cruise")
+
+
+def on_sphere_m(latitude_deg: Floats, longitude_deg: Floats) -> Floats:
+    """Earth-centred points, which have no seam at 180° or the poles."""
+    latitude, longitude = np.radians(latitude_deg), np.radians(longitude_deg)
+    across = np.cos(latitude)
+    return np.asarray(
+        EARTH_RADIUS_M * np.column_stack([across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)])
+    )
+
+
+def last_true(flags: Flags) -> Rows:
+    """For each row, the latest row up to it that is flagged; 0 before any is."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
+
+
+def looking_back(time_s: Floats, starts: Rows, window_s: float) -> Rows:
+    """The latest row at least a window earlier, or else the start of the segment."""
+    return np.maximum(np.searchsorted(time_s, time_s - window_s, side="right") - 1, starts)
+
+
+def mean_speed_mps(time_s: Floats, points_m: Floats, earlier: Rows, least_span_s: float) -> Floats:
+    """The straight-line speed since an earlier row; NaN over too short a span."""
+    span_s = time_s - time_s[earlier]
+    distance_m = np.linalg.norm(points_m - points_m[earlier], axis=1)
+    return np.asarray(distance_m / np.where(span_s >= least_span_s, span_s, np.nan))
+
+
+def contradictions(time_s: Floats, starts: Rows, positions_m: Floats, velocities_mps: Floats) -> tuple[Flags, Flags]:
+    """Where the reported ground velocity, and the vertical rate, do not add up to the distance flown of late."""
+    earlier = looking_back(time_s, starts, CHECK_WINDOW_S)
+    previous = np.maximum(np.arange(len(time_s)) - 1, starts)
+    steps_m = positions_m - positions_m[previous]
+    claimed_m = 0.5 * (velocities_mps + velocities_mps[previous]) * (time_s - time_s[previous])[:, None]
+
+    def over_window(values: Floats) -> Floats:
+        totals = np.cumsum(np.nan_to_num(values), axis=0)
+        return np.asarray(totals - totals[earlier])
+
+    def distrusted(wrong: Flags) -> Flags:
+        latest = last_true(wrong)
+        return np.asarray(wrong[latest] & (time_s - time_s[latest] <= DISTRUST_S))
+
+    misses_m, flown_m = over_window(claimed_m - steps_m), over_window(np.hypot(steps_m[:, 0], steps_m[:, 1]))
+    timing_m = TIMING_SLACK_S * flown_m / np.maximum(time_s - time_s[earlier], 1.0)
+    horizontal = np.hypot(misses_m[:, 0], misses_m[:, 1]) > 100 + timing_m + 0.1 * flown_m
+    late_m = TIMING_SLACK_S * np.abs(velocities_mps[:, 2])
+    vertical = np.abs(misses_m[:, 2]) > 100 + late_m + 0.3 * over_window(np.abs(steps_m[:, 2]))
+    return distrusted(horizontal), distrusted(vertical)
+
+
+def phase_codes(time_s: Floats, starts: Rows, positions_m: Floats, rate_mps: Floats) -> Rows:
+    """Indices into PHASES, from the last PHASE_WINDOW_S of heights, or the reported rate until there are enough."""
+    earlier = looking_back(time_s, starts, PHASE_WINDOW_S)
+    span_s = time_s - time_s[earlier]
+    climb_mps = (positions_m[:, 2] - positions_m[earlier, 2]) / np.maximum(span_s, 1e-3)
+    climb_mps = np.where((span_s < PHASE_WINDOW_S / 2) & np.isfinite(rate_mps), rate_mps, climb_mps)
+    slow = mean_speed_mps(time_s, positions_m[:, :2], earlier, 1.0) < TAXI_MPS
+    return np.select([climb_mps > CLIMB_MPS, climb_mps < -CLIMB_MPS, slow], [1, 2, 0], 3)

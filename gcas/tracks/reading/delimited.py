@@ -1,0 +1,115 @@
+"""CSV and its relatives: find the header, the separator and the decimal mark."""
+
+import csv
+import io
+import re
+from itertools import islice
+
+import pandas as pd
+
+from gcas.errors import InputError
+from gcas.tracks.reading.columns import FIELDS, UNITS, layout_of, plain, recognise
+from gcas.tracks.reading.sheet import Sheet
+
+SEPARATORS = ",;\t| "
+HEADER_LINES = 100
+HEADER_CHARACTERS = 20_000
+SAMPLE_ROWS = 5_000
+
+
+def read_delimited(source: str, data: bytes) -> Sheet:
+    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
+    lines = [line[:HEADER_CHARACTERS] for line in islice(text, HEADER_LINES)]
+    header_line, separator, headers = _find_header(source, lines)
+    skipped = header_line + 1
+    below = _split(lines[skipped], separator) if skipped < len(lines) else []
+    if _are_units(below) and len(below) == len(headers):
+        headers, skipped = _with_units(headers, below), skipped + 1
+    found = recognise(headers)
+    wording = [column.index for field in found if FIELDS[field][0] == "text" for column in found[field]]
+
+    def parse(decimal: str, rows: int | None = None) -> pd.DataFrame:
+        text.seek(0)
+        for _ in range(skipped):
+            text.readline()
+        try:
+            cells = pd.read_csv(
+                text,
+                sep=separator,
+                names=range(len(headers) + 1),
+                dtype=str if rows else dict.fromkeys(wording, str),
+                decimal=decimal,
+                nrows=rows,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except pd.errors.ParserError as error:
+            if place := re.search(r"in line (\d+), saw", str(error)):
+                raise _too_many_cells(source, int(place[1]) + skipped) from error
+            raise InputError(f"{source}: a quotation mark is never closed. Close it or remove it.") from error
+        if not isinstance(cells.index, pd.RangeIndex):
+            raise _too_many_cells(source, skipped + 1)
+        cells.index += skipped + 1
+        if (line := cells[len(headers)].first_valid_index()) is not None:
+            raise _too_many_cells(source, line)
+        return cells
+
+    numeric = {field: columns[0].index for field, columns in found.items() if FIELDS[field][0] in UNITS}
+    decimal = _decimal_mark(parse(".", SAMPLE_ROWS)[list(set(numeric.values()))], numeric.get("latitude_deg"))
+    cells = parse(decimal)
+    # Files that were joined end to end repeat their header.
+    first = next(iter(found.values()))[0].index
+    cells = cells[cells[first] != _split(lines[header_line], separator)[first]]
+    return Sheet(source, headers, cells, layout_of(headers), decimal=decimal)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _find_header(source: str, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The line that names the most fields. A title can mention some of them too, so spaces are the last resort."""
+    for separators in (SEPARATORS[:-1], SEPARATORS[-1]):
+        best, most = None, 1
+        for number, line in enumerate(lines):
+            for separator in separators:
+                headers = _split(line, separator)
+                if len(headers) > most and (count := len(recognise(headers))) > most:
+                    best, most = (number, separator, headers), count
+        if best:
+            return best
+    raise InputError(
+        f"{source}: found no header in the first {HEADER_LINES} lines. Save the track as CSV in UTF-8, with a line "
+        "that names its columns, such as time,latitude,longitude,altitude_ft."
+    )
+
+
+def _are_units(cells: list[str]) -> bool:
+    words = [plain(cell) for cell in cells]
+    return any(word in UNITS["height"] for word in words) and not any(word[:1].isdigit() for word in words)
+
+
+def _with_units(headers: list[str], units: list[str]) -> list[str]:
+    joined = [f"{header} ({unit})" for header, unit in zip(headers, units, strict=True)]
+    known = [any(plain(unit) in words for words in UNITS.values()) for unit in units]
+    return [long if use else short for long, short, use in zip(joined, headers, known, strict=True)]
+
+
+def _decimal_mark(sample: pd.DataFrame, latitude: int | None) -> str:
+    """The commoner mark. A cell such as 35,000 could group thousands, so it counts only in a latitude."""
+    commas = points = 0
+    for index in sample:
+        cells = sample[index].dropna().str.strip()
+        if index != latitude:
+            cells = cells[~cells.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")]
+        commas += cells.str.fullmatch(r"[+-]?\d*,\d+").sum()
+        points += cells.str.fullmatch(r"[+-]?\d*\.\d+").sum()
+    return "," if commas > points else "."
+
+
+def _too_many_cells(source: str, line: object) -> InputError:
+    return InputError(
+        f"{source}, line {line}: more cells than the header has names. Put quotation marks round any value that holds "
+        "the separator, or name the extra column."
+    )

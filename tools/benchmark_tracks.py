@@ -1,0 +1,75 @@
+"""Print the figures of docs/tracks.md: the cost of a million rows, or the baselines' errors on recorded flights."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gcas.tracks import clean_track, forecast_rows, future_displacements_m, read_track
+from gcas.tracks.baselines import BASELINES, tune
+
+ROWS, HORIZON_S, TRAINING_SHARE = 1_000_000, 30.0, 0.6
+
+
+def long_flight():
+    """A noisy holding circle at 1 Hz, with a height spike every thousand rows."""
+    rng, time_s = np.random.default_rng(0), np.arange(ROWS)
+    angle = time_s / 200
+    return pd.DataFrame(
+        {
+            "timestamp": 1_700_000_000 + time_s,
+            "icao24": "3c0001",
+            "callsign": "TEST1",
+            "latitude": (47 + 0.36 * np.sin(angle) + rng.normal(0, 1e-4, ROWS)).round(6),
+            "longitude": (8 - 0.527 * np.cos(angle)).round(6),
+            "altitude": 20_000 + 25 * rng.integers(0, 2, ROWS) + 9_000 * (time_s % 1000 == 500),
+            "groundspeed": 389,
+            "track": (np.degrees(angle) % 360).round(2),
+            "vertical_rate": 0,
+        }
+    )
+
+
+def time_a_million_rows(path):
+    flight = long_flight()
+    clean_track(read_track(flight[:100]))
+    iso = flight.assign(timestamp=np.datetime_as_string(flight["timestamp"].to_numpy("datetime64[s]")))
+    forms = {
+        "CSV": lambda: flight.to_csv(path, index=False),
+        "CSV, ISO times, decimal commas": lambda: iso.to_csv(path, index=False, sep=";", decimal=","),
+        "Parquet": lambda: flight.to_parquet(path),
+    }
+    for name, write in forms.items():
+        write()
+        started_s = time.process_time()
+        track = read_track(path)
+        read_s = time.process_time()
+        dropped = clean_track(track).report.dropped
+        print(f"{name}: read {read_s - started_s:.1f} s, clean {time.process_time() - read_s:.1f} s CPU; {dropped}")
+
+
+def score_baselines(path, units):
+    track = clean_track(read_track(path, units))
+    rows = forecast_rows(track, history_s=30, horizon_s=HORIZON_S)
+    rows = rows[int(TRAINING_SHARE * len(rows)) :]
+    training = track.before(track.column("time_s")[rows[0]])
+    truth_m, cells = future_displacements_m(track, rows, [HORIZON_S]), []
+    for baseline in BASELINES.values():
+        errors_m = tune(baseline, [training], HORIZON_S).forecast(track, rows, [HORIZON_S]) - truth_m
+        cells.append(f"{np.linalg.norm(errors_m, axis=-1).mean():.0f}")
+    print(f"| {path.stem} |", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tracks", nargs="*", type=Path, help="flights to score; with none, time a million rows")
+    parser.add_argument("--units", default="")
+    arguments = parser.parse_args()
+    for file in arguments.tracks:
+        score_baselines(file, arguments.units)
+    if not arguments.tracks:
+        with tempfile.TemporaryDirectory() as folder:
+            time_a_million_rows(Path(folder) / "flight")
