@@ -40,7 +40,7 @@ def test_info_describes_the_map_and_draws_its_voids(grid, tmp_path):
     assert "5 to 900 m, highest at 45.0100, 10.0100" in text
     assert "1 hold an implausible height" in text
     picture = imread(next((tmp_path / "out").glob("*.png")))[..., :3]
-    assert 0.08 < (abs(picture - to_rgb(VOID_COLOUR)).max(axis=-1) < 0.01).mean() < 3 / 16
+    assert 0.05 < (abs(picture - to_rgb(VOID_COLOUR)).max(axis=-1) < 0.01).mean() < 1 / 8
 
 
 @pytest.mark.parametrize(

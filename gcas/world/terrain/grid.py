@@ -95,10 +95,10 @@ class Grid:
         known = np.isfinite(latitudes) & np.isfinite(longitudes)
         return np.where(known, latitudes, np.nan), (np.where(known, longitudes, np.nan) + 180) % 360 - 180
 
-    def outline(self, box: Box) -> tuple[Floats, Floats]:
+    def outline(self, box: Box, knots: int = 9) -> tuple[Floats, Floats]:
         """The latitudes and longitudes of a sparse net over a box, its edges included."""
         return self.place(
-            *np.meshgrid(np.linspace(box.left, box.right - 1, 9), np.linspace(box.top, box.bottom - 1, 9))
+            *np.meshgrid(np.linspace(box.left, box.right - 1, knots), np.linspace(box.top, box.bottom - 1, knots))
         )
 
     def spacing_at_m(self, column: float, row: float) -> tuple[float, float]:

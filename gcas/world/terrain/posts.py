@@ -57,11 +57,6 @@ class Box(NamedTuple):
         lefts = range(self.left // size * size, self.right, size)
         return (Box(top, left, top + size, left + size) for top, left in product(tops, lefts))
 
-    def positions(self) -> tuple[Floats, Floats]:
-        """The column and the row of every post."""
-        columns, rows = np.arange(self.left, self.right, dtype=float), np.arange(self.top, self.bottom, dtype=float)
-        return np.broadcast_to(columns, self.shape), np.broadcast_to(rows[:, None], self.shape)
-
 
 class Posts(NamedTuple):
     """Heights, and which of them the source lacks. NaN is off the map, or a void that is not filled yet."""

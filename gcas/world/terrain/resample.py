@@ -23,19 +23,25 @@ def interpolate(posts: Posts, box: Box, columns: Floats, rows: Floats) -> Sample
     # Rounding keeps a point on the last post of the map from leaning on the next one.
     columns, rows = np.round(columns - box.left, 6), np.round(rows - box.top, 6)
     inside = (columns >= 0) & (columns <= box.shape[1] - 1) & (rows >= 0) & (rows <= box.shape[0] - 1)
-    columns, rows = np.where(inside, columns, 0), np.where(inside, rows, 0)
-    total_m, weights = np.zeros(columns.shape), np.zeros(columns.shape)
-    for row, row_weight in ((np.floor(rows), 1 - rows % 1), (np.ceil(rows), rows % 1)):
-        for column, column_weight in ((np.floor(columns), 1 - columns % 1), (np.ceil(columns), columns % 1)):
-            corner = row.astype(int), column.astype(int)
-            known = ~np.isnan(posts.heights_m[corner])
-            inside &= known | posts.void[corner]
-            total_m += np.where(known, posts.heights_m[corner], 0) * row_weight * column_weight
-            weights += known * row_weight * column_weight
-    nearest = np.round(rows).astype(int), np.round(columns).astype(int)
-    answered = inside & ~np.isnan(posts.heights_m[nearest])
-    heights_m = np.divide(total_m, weights, out=np.full(columns.shape, np.nan), where=answered)
-    return heights_m, inside & posts.void[nearest]
+    columns, rows = columns[inside], rows[inside]
+    top, left = rows.astype(int), columns.astype(int)
+    down, across = rows - top, columns - left
+    total_m, weights, on_map = np.zeros(rows.size), np.zeros(rows.size), np.ones(rows.size, np.bool_)
+    for row, row_weight in ((top, 1 - down), (top + (down > 0), down)):
+        for column, column_weight in ((left, 1 - across), (left + (across > 0), across)):
+            corner = row * box.shape[1] + column
+            corner_m = posts.heights_m.take(corner)
+            known = ~np.isnan(corner_m)
+            on_map &= known | posts.void.take(corner)
+            weight = known * row_weight * column_weight
+            total_m += np.where(known, corner_m, 0) * weight
+            weights += weight
+    nearest = top + (down > 0.5), left + (across > 0.5)
+    answered = on_map & ~np.isnan(posts.heights_m[nearest])
+    heights_m, void = np.full(inside.shape, np.nan), np.zeros(inside.shape, np.bool_)
+    heights_m[inside] = np.divide(total_m, weights, out=np.full(rows.size, np.nan), where=answered)
+    void[inside] = posts.void[nearest]
+    return heights_m, void
 
 
 @kernel
