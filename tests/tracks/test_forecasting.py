@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -114,3 +115,13 @@ def test_tuning_on_one_flight_mends_a_bad_setting_on_another(flight, cleaned):
     assert mean_error_m(tune(bad, [noisy(1)], 30, 100), noisy(2), 30) < 0.3 * mean_error_m(bad, noisy(2), 30)
     with pytest.raises(InputError, match="unbroken flight"):
         tune(bad, [noisy(1)], 600)
+
+
+def test_the_manuals_example_runs(flight, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "tracks.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    flight(800).to_csv("flight.csv", index=False)
+    names = {}
+    for block in manual.split("```python")[1:]:
+        exec(block.split("```")[0], names)
+    assert np.abs(names["errors_m"]).max() < 10

@@ -58,6 +58,7 @@ SAVED_AS = {
     "trailing separator": HEADER + "".join(LINES).replace("\n", ",\n"),
     "units in brackets": "Time, Latitude (°), Longitude [deg], Altitude (feet)\n" + "".join(LINES),
     "row of units": "time,lat,lon,alt\nUTC,deg,deg,ft\n" + "".join(LINES),
+    "row of units that repeats the header": HEADER + "-,-,-,(ft)\n" + "".join(LINES),
     "gzip": gzip.compress(CSV.encode()),
     "parquet": TABLE.assign(time=MOMENTS).set_index("time").to_parquet(),
 }
@@ -118,10 +119,11 @@ def test_opensky_is_metric_and_its_heading_is_the_track(read):
     assert (row.tolist(), track.height_kind) == ([900, 120, 275, 3], "barometric")
 
 
-def test_flightradar24_has_a_quoted_position_and_no_height_on_the_ground(read):
+@pytest.mark.parametrize("feet", ["1000", "1.000", '"1,000"'])
+def test_flightradar24_has_a_quoted_position_and_no_height_on_the_ground(read, feet):
     table = read(
         "Timestamp,UTC,Callsign,Position,Altitude,Speed,Direction\n"
-        '1700000060,2023-11-14T22:14:20Z,AB1,"51.5,-0.25",1000,180,270\n'
+        f'1700000060,2023-11-14T22:14:20Z,AB1,"51.5,-0.25",{feet},180,270\n'
         '1700000000,2023-11-14T22:13:20Z,AB1,"51.4,-0.2",0,20,270\n'
     ).table
     assert table["on_ground"].tolist() == [True, False]
@@ -147,6 +149,11 @@ def test_our_own_trajectory_keeps_its_attitude_and_heading_is_not_taken_for_trac
     assert "track_deg" not in track.table
 
 
+def test_velocity_components_become_speed_track_and_rate():
+    table = read_track(TABLE.assign(north_mps=0, east_mps=-200, down_mps=5)).table
+    assert table.loc[0, ["ground_speed_mps", "track_deg", "vertical_rate_mps"]].tolist() == [200, 270, -5]
+
+
 def test_several_aircraft_need_a_choice():
     table = pd.concat([TABLE.assign(icao24="abc123"), TABLE.assign(icao24="def456", lat=10)])
     with pytest.raises(InputError, match="2 aircraft"):
@@ -166,6 +173,7 @@ def test_several_aircraft_need_a_choice():
         (CSV.replace("35025", "3,5,0,25"), "line 3: more cells"),
         (CSV.replace("35000", "3,5,0,25"), "line 2: more cells"),
         (CSV.replace("35025", '"35025'), "never closed"),
+        (CSV.replace("35025", "３５"), "plain number"),
         (CSV.replace("47.1", "471"), "decimal degrees"),
         (CSV.replace("35025", "\x1b[2J"), r"\\x1b"),
         ('{"trace": 3', "not valid JSON"),

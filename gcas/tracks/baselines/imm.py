@@ -99,9 +99,10 @@ def _filter(time_s: Floats, starts: Rows, reports: Floats, wanted: Rows, noises:
         while row <= wanted[slot]:
             if row == starts[row]:
                 states[:], covariances[:], shares[:] = 0.0, 0.0, 1 / MODES
-                for part in range(3):
-                    covariances[:, :, part, part] = FIRST_SIGMAS[part] ** 2
-                states[:, :, 0] = reports[row, :, 0]
+                for mode, axis in np.ndindex(MODES, 3):
+                    states[mode, axis, 0] = reports[row, axis, 0]
+                    for part in range(3):
+                        covariances[mode, axis, part, part] = FIRST_SIGMAS[part] ** 2
             else:
                 step_s = time_s[row] - time_s[row - 1]
                 _mix(states, covariances, shares, math.exp(-step_s / noises.dwell_s), mixed_states, mixed_covariances)
@@ -116,7 +117,9 @@ def _filter(time_s: Floats, starts: Rows, reports: Floats, wanted: Rows, noises:
                 shares[mode] = shares[mode] * math.exp(scores[mode] - best) + 1e-300
             shares /= shares.sum()
             row += 1
-        kept_states[slot], kept_shares[slot] = states, shares
+        # Copied number by number, because assigning whole arrays takes numba seconds to compile.
+        for mode, axis, part in np.ndindex(MODES, 3, 3):
+            kept_states[slot, mode, axis, part], kept_shares[slot, mode] = states[mode, axis, part], shares[mode]
     return kept_states, kept_shares
 
 

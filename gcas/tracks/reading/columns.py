@@ -17,6 +17,7 @@ _UNIT_SPELLINGS = {
     "angle": {"deg degree degrees": 1.0, "rad radians": 180 / math.pi},
     "time": {"s sec secs seconds": 1.0, "ms millis": 1e-3, "us": 1e-6, "ns": 1e-9, "min minutes": 60.0},
     "load": {"g": 1.0},
+    "component": {},
 }
 UNITS = {
     kind: {word: factor for words, factor in spellings.items() for word in words.split()}
@@ -40,6 +41,9 @@ FIELDS = {
     "ground_speed_mps": ("speed", "groundspeed gs gspeed gndspd velocity speed"),
     "track_deg": ("angle", "track trk truetrack groundtrack course direction"),
     "vertical_rate_mps": ("rate", "verticalrate vertrate verticalspeed vspeed vs roc barorate climbrate"),
+    "north_mps": ("component", "northmps"),
+    "east_mps": ("component", "eastmps"),
+    "down_mps": ("component", "downmps"),
     "heading_deg": ("angle", "heading hdg trueheading"),
     "pitch_deg": ("angle", "pitch"),
     "bank_deg": ("angle", "bank roll"),

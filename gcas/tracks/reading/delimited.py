@@ -23,8 +23,9 @@ def read_delimited(source: str, data: bytes) -> Sheet:
     header_line, separator, headers = _find_header(source, lines)
     skipped = header_line + 1
     below = _split(lines[skipped], separator) if skipped < len(lines) else []
+    layout, names = layout_of(headers), headers
     if _are_units(below) and len(below) == len(headers):
-        headers, skipped = _with_units(headers, below), skipped + 1
+        headers, skipped = list(map(_with_unit, names, below)), skipped + 1
     found = recognise(headers)
     wording = [column.index for field in found if FIELDS[field][0] == "text" for column in found[field]]
 
@@ -56,12 +57,16 @@ def read_delimited(source: str, data: bytes) -> Sheet:
         return cells
 
     numeric = {field: columns[0].index for field, columns in found.items() if FIELDS[field][0] in UNITS}
-    decimal = _decimal_mark(parse(".", SAMPLE_ROWS)[list(set(numeric.values()))], numeric.get("latitude_deg"))
+    sample = parse(".", SAMPLE_ROWS)[list(set(numeric.values()))]
+    decimal = _decimal_mark(sample, numeric.get("latitude_deg"))
+    # Flightradar24's heights are whole feet, so a point in one groups thousands.
+    if layout.name == "Flightradar24" and sample[numeric["altitude_m"]].str.fullmatch(r"[1-9]\d?\.\d{3}").any():
+        decimal = ","
     cells = parse(decimal)
     # Files that were joined end to end repeat their header.
     first = next(iter(found.values()))[0].index
-    cells = cells[cells[first] != _split(lines[header_line], separator)[first]]
-    return Sheet(source, headers, cells, layout_of(headers), decimal=decimal)
+    cells = cells[cells[first] != names[first]]
+    return Sheet(source, headers, cells, layout, decimal=decimal)
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -86,14 +91,14 @@ def _find_header(source: str, lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _are_units(cells: list[str]) -> bool:
-    words = [plain(cell) for cell in cells]
-    return any(word in UNITS["height"] for word in words) and not any(word[:1].isdigit() for word in words)
+    """A row of data has a cell that starts with a digit."""
+    return any(cell.strip() for cell in cells) and not any(plain(cell)[:1].isdigit() for cell in cells)
 
 
-def _with_units(headers: list[str], units: list[str]) -> list[str]:
-    joined = [f"{header} ({unit})" for header, unit in zip(headers, units, strict=True)]
-    known = [any(plain(unit) in words for words in UNITS.values()) for unit in units]
-    return [long if use else short for long, short, use in zip(joined, headers, known, strict=True)]
+def _with_unit(header: str, unit: str) -> str:
+    """Only a unit that makes sense of the column is taken, since the rest are remarks such as UTC."""
+    joined = f"{header} ({unit})"
+    return joined if plain(unit) and recognise([joined]) else header
 
 
 def _decimal_mark(sample: pd.DataFrame, latitude: int | None) -> str:

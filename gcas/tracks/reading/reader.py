@@ -153,6 +153,12 @@ def _measurements(sheet: Sheet, found: Found, factors: dict[str, float]) -> tupl
         if field == "altitude_m":
             raise InputError(f"{sheet.source}: {question}, as altitude_ft or altitude_m.")
         notes.append(f"Left out: {question}.")
+    if "north_mps" in measured and "east_mps" in measured:
+        north_mps, east_mps = measured.pop("north_mps"), measured.pop("east_mps")
+        measured["ground_speed_mps"] = np.hypot(north_mps, east_mps)
+        measured["track_deg"] = np.degrees(np.arctan2(east_mps, north_mps)) % 360
+    if "down_mps" in measured:
+        measured["vertical_rate_mps"] = -measured.pop("down_mps")
 
     for field, limit_deg in (("latitude_deg", 90), ("longitude_deg", 360)):
         if (outside := np.abs(measured[field]) > limit_deg).sum() > np.isfinite(measured[field]).sum() / 2:

@@ -11,7 +11,7 @@ from gcas.tracks.reading.columns import Column, Layout, layout_of
 from gcas.tracks.track import Flags
 
 BLANKS = ("", "-", "--", "–", "—", "?", "nan", "na", "n/a", "#n/a", "null", "none", "\\n", "ground")
-NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
+NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?"
 YES, NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
 
 
