@@ -1,6 +1,5 @@
 """`gcas terrain`: check how a source is read before flying over it."""
 
-import json
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gcas.cli.terminal import RESULTS_FOLDER, AsJson, plain, print_json
 from gcas.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Inspect terrain.", no_args_is_help=True)
 
-DEFAULT_OUT = Path("gcas-results") / "terrain"
+DEFAULT_OUT = RESULTS_FOLDER / "terrain"
 _QUIET_POSTS = 50_000_000
 
 
@@ -30,7 +30,6 @@ Crs = Annotated[str | None, typer.Option(help="The coordinate system, such as EP
 Unit = Annotated[HeightUnit | None, typer.Option(help="The unit of the heights, if the file lacks it.")]
 VoidHeight = Annotated[float | None, typer.Option(help="The height of every void, such as 0 where voids are sea.")]
 SeaLevel = Annotated[float | None, typer.Option(help="Raise lower ground, such as the sea floor, to this height.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 @app.command()
@@ -74,7 +73,10 @@ def info(
         **asdict(found),
         "relief": str(_save_relief(preview, folder, found.voids > 0)) if folder else None,
     }
-    typer.echo(json.dumps(facts) if as_json else _describe(facts, str(terrain.extent)))
+    if as_json:
+        print_json(facts)
+    else:
+        typer.echo(plain(_describe(facts, str(terrain.extent))))
 
 
 @app.command()
@@ -94,7 +96,7 @@ def height(
     terrain = _open(source, crs, height_unit, void_height_m, sea_level_m)
     height_m = terrain.height_m(lat, lon)
     if as_json:
-        typer.echo(json.dumps({"height_m": None if height_m is None else round(height_m, 3)}))
+        print_json({"height_m": None if height_m is None else round(height_m, 3)})
     elif height_m is not None:
         typer.echo(f"{height_m:.1f} m above mean sea level")
     elif terrain.sample(lat, lon)[1]:
@@ -152,4 +154,4 @@ def _describe(facts: dict[str, Any], extent: str) -> str:
         rows["Voids"] += f", of which {facts['implausible']:,} hold an implausible height that the file does not flag"
     if facts["relief"]:
         rows["Relief"] = facts["relief"]
-    return "\n".join(f"{label:<9}{''.join(filter(str.isprintable, text))}" for label, text in rows.items())
+    return "\n".join(f"{label:<9}{text}" for label, text in rows.items())

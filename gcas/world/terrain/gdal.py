@@ -27,7 +27,7 @@ _OPTIONS = {
     "GDAL_HTTP_PROXY": "offline://offline",
     "GDAL_HTTPS_PROXY": "offline://offline",
     "GDAL_VRT_ENABLE_PYTHON": "NO",
-    "GDAL_CACHEMAX": 128 * 2**20,
+    "GDAL_CACHEMAX": 64 * 2**20,
     "GDAL_DISABLE_READDIR_ON_OPEN": "TRUE",  # listing a folder for each of its tiles takes quadratic time
     "GTIFF_REPORT_COMPD_CS": "YES",  # the vertical part holds the unit of the heights
     "AAIGRID_DATATYPE": "Float64",  # among whole numbers, NaN would be read as 0

@@ -13,7 +13,7 @@ from gcas.world.terrain.posts import Box, Posts
 from gcas.world.terrain.tiles import Tile
 
 MOST_POSTS_FOR_COLLAR = 64_000_000
-_CHUNK_SHAPE = 512, 8192
+_CHUNK_SHAPE = 256, 16384
 
 
 @dataclass(frozen=True, eq=False)

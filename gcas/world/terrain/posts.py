@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gcas.compiled import Floats, Floats32
 
 BLOCK_POSTS = 256
-BLOCK_CACHE_BYTES = 96 * 2**20
+BLOCK_CACHE_BYTES = 64 * 2**20
 
 
 class Box(NamedTuple):

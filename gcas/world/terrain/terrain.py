@@ -19,7 +19,7 @@ from gcas.world.terrain.resample import Sample
 from gcas.world.terrain.sheet import Sheet, Stage
 from gcas.world.terrain.tiles import Tile
 
-PATCH_CACHE_BYTES = 192 * 2**20
+PATCH_CACHE_BYTES = 160 * 2**20
 HIGHEST_LATITUDE_DEG = 85.0
 SPARE_REACH_M = 100.0
 # Wide lattice cells mean few patches to cut, but on a fine map they mean reading much ground that is out of reach.

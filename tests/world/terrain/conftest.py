@@ -4,6 +4,7 @@ import pytest
 import rasterio
 from rasterio.transform import Affine
 
+import gcas
 from gcas.scenario.terrain import TerrainSettings
 from gcas.world.terrain import open_terrain
 
@@ -60,3 +61,22 @@ def flown_m():
         return np.reshape([terrain.patch_at(*point, reach_m).height_m(*point) for point in points], points.shape)
 
     return flown_m
+
+
+@pytest.fixture(scope="session")
+def dive():
+    """Fly an unconscious pilot's dive and return the result."""
+
+    def dive(terrain, latitude_deg, longitude_deg, enabled=True, **start):
+        scenario = {
+            "duration_s": 16,
+            "terrain": terrain | {"source": str(terrain["source"])},
+            "start": {"latitude_deg": latitude_deg, "longitude_deg": longitude_deg, "heading_deg": 0}
+            | {"airspeed_kcas": 350, "flight_path_deg": -45}
+            | (start or {"altitude_agl_m": 1200}),
+            "pilot": [{"fly": "unconscious"}],
+            "gcas": {"predictor": "kinematic", "enabled": enabled},
+        }
+        return gcas.simulate(gcas.load_scenario(scenario))
+
+    return dive

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
+from gcas.world.terrain.grid import ELLIPSOID
 from gcas.world.terrain.survey import survey
 
 FOLDER = Path(__file__).parents[4] / "shared" / "data" / "dem"
@@ -51,3 +52,17 @@ def test_a_plain_and_a_zipped_tile_join(terrain_of, tmp_path):
     for name, latitude in (("N42E001.hgt", 42.0004), ("N41E001.hgt.zip", 41.9996)):
         assert patch.height_m(latitude, 1.5) == pytest.approx(terrain_of(FOLDER / name).height_m(latitude, 1.5))
     assert survey(terrain_of(FOLDER / "N42E001.hgt"))[0].voids == 7652
+
+
+@each_file
+def test_a_dive_from_above_the_summit_is_saved(dive, terrain_of, known):
+    terrain = {"source": FOLDER / known.name, "crs": known.crs}
+    summit = known.latitude_deg, known.longitude_deg
+    inwards_deg = ELLIPSOID.inv(*summit[::-1], *terrain_of(**terrain).interior_point(0.5, 0.5)[::-1])[0] % 360
+    unprotected, protected = (
+        dive(terrain, *summit, enabled, altitude_agl_m=900, heading_deg=inwards_deg).summary
+        for enabled in (False, True)
+    )
+    assert unprotected["outcome"] == "impact"
+    assert protected["outcome"] == "no_impact"
+    assert protected["flyups"][0]["start_s"] > 0
