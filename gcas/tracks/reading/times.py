@@ -107,9 +107,7 @@ def _parse(words: "pd.Series[str]", form: str) -> Floats:
 
 
 def _unix_seconds(moments: "pd.Series[pd.Timestamp]") -> Floats:
-    return np.asarray(
-        (moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds().to_numpy(np.float64), np.float64
-    )
+    return np.asarray((moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds(), np.float64)
 
 
 def _past_midnight(seconds: Floats) -> Floats:
