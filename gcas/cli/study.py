@@ -1,0 +1,82 @@
+"""`gcas study`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gcas.cli import study_terminal as shared
+from gcas.cli.terminal import (
+    RESULTS_FOLDER,
+    AsJson,
+    Assignments,
+    announcing_compilation,
+    overrides_from,
+    plain,
+    print_json,
+)
+
+if TYPE_CHECKING:
+    from gcas.studies.schema import Study
+
+_RESUME = "The same command carries on from here."
+
+
+def study(
+    source: Annotated[
+        str, typer.Argument(metavar="STUDY", help="A study file, a bundled name, or a folder of results.")
+    ],
+    assignments: Assignments = None,
+    predictors: shared.Predictors = None,
+    runs: shared.Runs = None,
+    seed: shared.Seed = None,
+    out: shared.Out = None,
+    workers: shared.WorkerCount = None,
+    scheduler: shared.Scheduler = None,
+    case: Annotated[int | None, typer.Option(min=0, help="Replay this one case as a full run in each arm.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a Monte Carlo study, or resume one."""
+    from gcas.studies.files import STUDY_FILE, load_study
+
+    with announcing_compilation():
+        loaded = load_study(
+            source, overrides_from(assignments) | shared.given_options(predictors, runs=runs, seed=seed)
+        )
+        folder = out or (Path(source) if Path(source, STUDY_FILE).is_file() else RESULTS_FOLDER / Path(source).stem)
+        if case is not None:
+            _replay(loaded, case, folder / f"case-{case}", as_json)
+        else:
+            run_and_show(loaded, folder, workers, scheduler, as_json)
+
+
+def run_and_show(loaded: "Study", folder: Path, workers: int | None, scheduler: str | None, as_json: bool) -> None:
+    from gcas.studies.runner import run_study
+    from gcas.studies.tables import study_tables
+
+    with shared.progress_bar("Cases", _RESUME) as progress:
+        result = run_study(loaded, folder, workers=workers, scheduler=scheduler, progress=progress)
+    if as_json:
+        print_json(result.summary)
+    else:
+        shared.print_tables(study_tables(result.summary))
+        print(plain(f"Results are in {folder}"))
+
+
+def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:
+    from gcas.scenario.files import scenario_toml
+    from gcas.simulation import simulate
+    from gcas.storage import write_json
+    from gcas.studies.replay import case_scenarios
+
+    runs = []
+    for index, (arm, scenario) in enumerate(case_scenarios(loaded, case)):
+        result, inner = simulate(scenario), folder / f"{index}-{Path(arm.predictor).name}"
+        write_json(inner / "summary.json", result.summary)
+        result.trajectory.to_csv(inner / "trajectory.csv", index=False)
+        (inner / "scenario.toml").write_text(scenario_toml(scenario), encoding="utf-8")
+        runs.append(result.summary | arm._asdict() | {"folder": str(inner)})
+    if as_json:
+        print_json({"case": case, "runs": runs})
+    else:
+        print(*(plain(f"{run['folder']}: {run['outcome']}") for run in runs), sep="\n")

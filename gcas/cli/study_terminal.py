@@ -1,0 +1,77 @@
+"""What `gcas study` and `gcas compare` share: options, the progress bar and tables."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain
+from gcas.errors import InputError
+
+if TYPE_CHECKING:
+    from gcas.studies.tables import Table
+
+_INTERRUPTED = 130
+_PIPED_WIDTH = 200
+
+Out = Annotated[Path | None, typer.Option(help=f"The folder for the results. By default, one in {RESULTS_FOLDER}.")]
+Predictors = Annotated[
+    str | None,
+    typer.Option(metavar="A,B,...", help="Predictors, baseline triggers, model folders or module:factory paths."),
+]
+Runs = Annotated[int | None, typer.Option(help="The number of cases.")]
+Seed = Annotated[int | None, typer.Option(help="The seed.")]
+WorkerCount = Annotated[int | None, typer.Option("--workers", min=1, help="Local processes. By default, one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+
+
+def given_options(predictors: str | None, **others: int | None) -> dict[str, Any]:
+    """The options that were given, as overrides. An import path is honoured here, because the user typed it."""
+    options: dict[str, Any] = {name: value for name, value in others.items() if value is not None}
+    if predictors is not None:
+        options["predictors"] = names = [name.strip() for name in predictors.split(",") if name.strip()]
+        if not names:
+            raise InputError("--predictors: name at least one, as in --predictors kinematic,c-cla.")
+        allow_import_paths(names)
+    return options
+
+
+@contextmanager
+def progress_bar(unit: str, if_interrupted: str = "") -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    bar = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        disable=not console.is_terminal,
+    )
+    try:
+        with bar:
+            task = bar.add_task(unit, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+    except KeyboardInterrupt:
+        print(f"Interrupted. {if_interrupted}", file=sys.stderr)
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def print_tables(tables: Iterable["Table"]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    for title, header, rows in tables:
+        columns = [Column(plain(name).replace(": ", ":\n"), overflow="fold") for name in header]
+        grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for row in rows:
+            grid.add_row(*map(plain, row))
+        console.print(plain(title), style="bold")
+        console.print(grid, "")

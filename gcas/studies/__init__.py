@@ -1,0 +1,1 @@
+"""Monte Carlo studies, comparisons of predictors, and the search for rare failures."""

@@ -1,0 +1,116 @@
+"""From a study and an index to the scenarios that are flown."""
+
+import hashlib
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from gcas.errors import InputError
+from gcas.predictors import canonical_name
+from gcas.scenario.files import load_scenario
+from gcas.scenario.overrides import apply_overrides
+from gcas.scenario.schema import Scenario, TriggerName
+from gcas.scenario.terrain import TerrainSettings
+from gcas.settings import parse_table
+from gcas.studies.encounters import DRAWS, draw_encounter
+from gcas.studies.schema import Kind, Study
+from gcas.world.terrain import open_terrain
+
+BASELINES = tuple(name for name in get_args(TriggerName) if name != "recovery")
+
+
+class Case(NamedTuple):
+    """One draw of everything that is random."""
+
+    number: int
+    kind: Kind | None
+    seed: int
+    """The scenario's, which makes the air, the sensor noise and the map error."""
+    draws: dict[str, float]
+    """A standard normal draw for each drawn key, and for each part of an encounter."""
+
+
+class Arm(NamedTuple):
+    """One predictor at one set of swept values. Every case is flown in every arm."""
+
+    predictor: str
+    swept: dict[str, Any]
+
+
+def draw_case(study: Study, number: int) -> Case:
+    """Each draw has a stream named after its key, so adding or reordering keys disturbs no other."""
+
+    def stream(name: str) -> np.random.Generator:
+        digest = hashlib.sha256(f"{study.seed} {number} {name}".encode()).digest()
+        return np.random.default_rng(int.from_bytes(digest[:16]))
+
+    draws = {key: stream(key).standard_normal() for key in sorted(study.drawn)}
+    if study.encounters:
+        draws |= zip(DRAWS, stream("encounter").standard_normal(len(DRAWS)).tolist(), strict=True)
+    kind = study.encounters[number % len(study.encounters)] if study.encounters else None
+    # Small enough to pass through a spreadsheet or JSON unchanged.
+    return Case(number, kind, int(stream("scenario seed").integers(10**15)), draws)
+
+
+def arms_of(study: Study) -> list[Arm]:
+    sweeps = study.sweeps
+    combinations = zip(*sweeps.values(), strict=True) if study.sweep_together and sweeps else product(*sweeps.values())
+    predictors = study.predictors or [contender_name(scenario_of(study, _middle_case(study), Arm("", {})))]
+    return [Arm(name, dict(zip(sweeps, values, strict=True))) for values in combinations for name in predictors]
+
+
+def contender_name(scenario: Scenario) -> str:
+    trigger = scenario.gcas.trigger
+    return trigger if trigger in BASELINES else canonical_name(scenario.gcas.predictor)
+
+
+def contender_keys(name: str) -> dict[str, str]:
+    """A baseline trigger predicts nothing, so it is given the cheapest predictor."""
+    if name in BASELINES:
+        return {"gcas.predictor": "kinematic", "gcas.trigger": name}
+    return {"gcas.predictor": name, "gcas.trigger": "recovery"}
+
+
+def drawn_values(study: Study, case: Case) -> dict[str, Any]:
+    return {key: variation.value(case.draws[key]) for key, variation in study.drawn.items()}
+
+
+def scenario_of(study: Study, case: Case, arm: Arm) -> Scenario:
+    """The scenario's own keys, under the encounter's, under [set], under the predictor's, under [vary]."""
+    assert not isinstance(study.scenario, str), "load_study reads the scenario in"
+    contender = contender_keys(arm.predictor) if study.predictors and arm.predictor else {}
+    layers = [study.set, contender, drawn_values(study, case) | arm.swept]
+    table = {"title": study.title, "pilot": [{"fly": "hold"}]} | (study.scenario or {}) | {"seed": case.seed}
+    if case.kind:
+        ground = {key: value for layer in layers for key, value in layer.items() if key.split(".")[0] == "terrain"}
+        settings = parse_table(TerrainSettings, apply_overrides(table, ground).get("terrain", {}), "terrain")
+        layers.insert(0, draw_encounter(case.kind, case.draws, open_terrain(settings)))
+    for layer in filter(None, layers):
+        table = apply_overrides(table, layer)
+    return load_scenario(table)
+
+
+def landmark_scenarios(study: Study) -> Iterator[Scenario]:
+    """The middle case with each predictor, and with each varied key in turn at each of its landmarks."""
+    middle, arms = _middle_case(study), arms_of(study)
+    for arm in arms:
+        yield scenario_of(study, middle, arm)
+    for key, variation in study.drawn.items():
+        for value in variation.landmarks:
+            yield scenario_of(study, middle, arms[0]._replace(swept=arms[0].swept | {key: value}))
+
+
+def check_values(study: Study, origin: str) -> None:
+    """Refuse a misspelt key or an impossible value now, rather than in every row."""
+    try:
+        for _ in landmark_scenarios(study):
+            pass
+    except InputError as error:
+        raise InputError(f"{origin}: {str(error).removeprefix('scenario: ')}") from None
+
+
+def _middle_case(study: Study) -> Case:
+    first = draw_case(study, 0)
+    return first._replace(draws=dict.fromkeys(first.draws, 0.0))

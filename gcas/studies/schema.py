@@ -1,0 +1,102 @@
+"""The study file."""
+
+import math
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gcas.settings import Settings, any_spelling, same_name
+from gcas.studies.variation import Variation
+
+MAX_ROWS = 10_000_000
+MAX_ARMS = 1000
+
+Kind = Literal["steep_dive", "shallow_descent", "rising_ground", "loop", "steep_climbing_turn", "oblique_loop"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+def _as_list(value: Any) -> Any:
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+def _as_kinds(value: Any) -> Any:
+    return KINDS if isinstance(value, str) and same_name(value, ["standard"]) else _as_list(value)
+
+
+class StopSettings(Settings):
+    """Ending before `runs`, once the answer is sharp enough."""
+
+    interval_width: float = Field(gt=0, lt=1)
+    """Stop once every 95% interval is this narrow; 0.01 is one percentage point. Checked every 100 cases."""
+    measure: Literal["protection", "impact", "induced_impact", "nuisance"] = "protection"
+    """The rate whose interval is watched."""
+
+
+class RareSettings(Settings):
+    """The search for rare failures, which `gcas study --rare` runs."""
+
+    samples: int = Field(1000, ge=50, le=20_000)
+    """Runs at each level. Each level is about ten times rarer than the last."""
+    max_levels: int = Field(8, ge=1, le=20)
+    """Give up after this many levels, and report an upper bound."""
+    clearance_m: float = Field(0.0, ge=0)
+    """A run fails if it comes this close to the ground. By default only an impact does."""
+
+
+class Study(Settings):
+    """Many flights, each case flown with every predictor at every swept value."""
+
+    format: Literal[1] = 1
+    """The version of the file format."""
+    title: str = Field("Untitled study", max_length=500)
+    """Shown in the terminal and on figures."""
+    scenario: str | dict[str, Any] | None = None
+    """A bundled name, a file, or the scenario's own tables. Required unless `encounters` is given."""
+    encounters: Annotated[
+        tuple[Annotated[Kind, any_spelling(Kind)], ...],
+        BeforeValidator(_as_kinds, json_schema_input_type=Literal["standard"] | list[Kind]),
+    ] = ()
+    """Draws the start, pilot and wind from the standard encounters: "standard", or a list of their kinds."""
+    runs: int = Field(100, ge=1, le=MAX_ROWS)
+    """The number of cases. Raise it to extend a study."""
+    seed: int = Field(1, ge=0, lt=2**63)
+    """A case depends only on this and its index."""
+    predictors: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    """Predictors and baseline triggers. By default, the scenario's."""
+    reaction_time: bool = False
+    """Whether to find the available reaction time of each recoverable encounter, by flying later fly-ups."""
+    sweep_together: bool = False
+    """Whether sweeps advance in step. By default every combination is flown."""
+    set: dict[str, Any] = {}  # noqa: RUF012
+    """Scenario keys with a fixed value, such as "terrain.source" = "cumberland"."""
+    vary: dict[str, Variation] = Field({}, max_length=200)
+    """Scenario keys that are drawn or swept."""
+    stop: StopSettings | None = None
+    rare: RareSettings = RareSettings()
+
+    @property
+    def sweeps(self) -> dict[str, tuple[Any, ...]]:
+        return {key: variation.sweep for key, variation in self.vary.items() if variation.sweep}
+
+    @property
+    def drawn(self) -> dict[str, Variation]:
+        return {key: variation for key, variation in self.vary.items() if not variation.sweep}
+
+    @model_validator(mode="after")
+    def _is_whole_and_within_limits(self) -> Self:
+        if self.scenario is None and not self.encounters:
+            raise ValueError('scenario is required: a file or a bundled name, as in scenario = "loop".')
+        if "gcas.predictor" in self.vary:
+            raise ValueError("vary.gcas.predictor: list them under `predictors`, which flies every case with each.")
+        lengths = [len(values) for values in self.sweeps.values()]
+        if self.sweep_together and len({*lengths}) > 1:
+            raise ValueError("with sweep_together, every sweep must have the same number of values.")
+        arms = max(len(self.predictors), 1) * math.prod(lengths[:1] if self.sweep_together else lengths)
+        if arms > MAX_ARMS:
+            raise ValueError(f"vary: the sweeps and predictors make {arms:,} combinations; the limit is {MAX_ARMS:,}.")
+        if arms * self.runs > MAX_ROWS:
+            raise ValueError(
+                f"runs: {self.runs:,} cases make {arms * self.runs:,} rows; the limit is {MAX_ROWS:,}. "
+                "For small probabilities use `gcas study --rare`."
+            )
+        return self

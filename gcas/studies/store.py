@@ -1,0 +1,94 @@
+"""Rows on disk. They are written in case order and in whole files, so what is stored is always the first N cases."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gcas.errors import InputError
+from gcas.storage import replacing
+from gcas.studies.rows import Flown, Row
+
+RUNS_FILE, PATHS_FOLDER = "runs.parquet", "paths"
+_FLUSH_S = 2.0
+_PART_ROWS = 500
+_GROUP_ROWS = 4096
+
+
+class RowStore:
+    """New rows go to parts/, named for their first case. `gather` moves them into runs.parquet."""
+
+    def __init__(self, folder: Path, schema: pa.Schema, arms: int) -> None:
+        self._folder, self._schema, self._arms = folder, schema, arms
+        self._waiting: list[Row] = []
+        self._flushed_s = time.monotonic()
+        self._files: list[Path] = []
+        self.cases = 0
+        for scratch in [*folder.glob(".*.parquet"), *folder.glob("pa*/.*.parquet")]:
+            scratch.unlink()
+        for file in [*folder.glob(RUNS_FILE), *sorted(folder.glob("parts/*.parquet"))]:
+            self._adopt(file)
+
+    def _adopt(self, file: Path) -> None:
+        try:
+            rows = pq.read_metadata(file).num_rows if file.name == RUNS_FILE or int(file.stem) == self.cases else 0
+        except pa.ArrowInvalid as error:
+            raise InputError(f"{file}: damaged. Delete it, and its cases will be flown again.") from error
+        if rows:
+            self._files.append(file)
+            self.cases += rows // self._arms
+        else:  # already gathered, or after a gap
+            file.unlink()
+
+    def add(self, flown: Flown) -> None:
+        if flown.path_points:
+            with _durably(self._folder / PATHS_FOLDER / f"{self.cases:08}.parquet") as scratch:
+                pq.write_table(pa.Table.from_pylist(flown.path_points), scratch)
+        self._waiting += flown.rows
+        self.cases += 1
+        if len(self._waiting) >= _PART_ROWS or time.monotonic() - self._flushed_s >= _FLUSH_S:
+            self.flush()
+
+    def flush(self) -> None:
+        rows, self._waiting, self._flushed_s = self._waiting, [], time.monotonic()
+        if rows:
+            file = self._folder / "parts" / f"{rows[0]['case']:08}.parquet"
+            with _durably(file) as scratch:
+                pq.write_table(pa.Table.from_pylist(rows, self._schema), scratch)
+            self._files.append(file)
+
+    def batches(self, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+        for file in self._files:
+            with pq.ParquetFile(file) as reader:
+                yield from reader.iter_batches(_GROUP_ROWS, columns=columns, use_threads=False)
+
+    def gather(self) -> None:
+        self.flush()
+        runs = self._folder / RUNS_FILE
+        if self._files in ([], [runs]):
+            return
+        with _durably(runs) as scratch, pq.ParquetWriter(scratch, self._schema) as writer:
+            group: list[pa.RecordBatch] = []
+            for batch in self.batches():
+                if sum(map(len, group)) >= _GROUP_ROWS:
+                    writer.write_table(pa.Table.from_batches(group))
+                    group = []
+                group.append(batch)
+            writer.write_table(pa.Table.from_batches(group))
+        for part in set(self._files) - {runs}:
+            part.unlink()
+        self._files = [runs]
+        (self._folder / "parts").rmdir()
+
+
+@contextmanager
+def _durably(path: Path) -> Iterator[Path]:
+    """As `replacing`, and the contents reach the disk before the name does."""
+    with replacing(path) as scratch:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
