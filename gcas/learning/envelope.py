@@ -32,6 +32,7 @@ _STYLES = {
     "bank": 0.16,
     "fly_up": 0.07,
 }
+_LOWEST_GROUND_M, _USUAL_HIGHEST_GROUND_M, _HIGHEST_GROUND_M = -430, 4500, 8850
 
 
 class Draw(NamedTuple):
@@ -48,9 +49,8 @@ def draw_flight(profile: Profile, rng: np.random.Generator) -> Draw:
     pace = rng.uniform() if rng.random() < 0.35 else rng.beta(4.5, 4.5)
     airspeed_kcas = limits.min_airspeed_kcas + pace * (limits.max_airspeed_kcas - limits.min_airspeed_kcas)
     # A fly-up matters when its lowest point is near the ground, so dives begin higher.
-    ground_m = rng.uniform(-400, min(4500, limits.max_altitude_msl_m))
-    if rng.random() < 0.12:
-        ground_m = rng.uniform(ground_m, limits.max_altitude_msl_m)
+    highest_m = _HIGHEST_GROUND_M if rng.random() < 0.2 else _USUAL_HIGHEST_GROUND_M
+    ground_m = rng.uniform(_LOWEST_GROUND_M, min(highest_m, limits.max_altitude_msl_m))
     radius_m = true_airspeed_mps(airspeed_kcas, 2000.0) ** 2 / (GRAVITY_MPS2 * (profile.recovery.load_factor_g - 0.7))
     altitude_m = min(ground_m + radius_m * (1 - math.cos(math.radians(min(path_deg, 0)))), limits.max_altitude_msl_m)
     airspeed_kcas = min(airspeed_kcas, calibrated_airspeed_kcas(limits.max_mach, air_at(altitude_m)[0]))

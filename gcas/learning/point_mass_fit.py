@@ -22,16 +22,19 @@ _SEARCH = {
     Constant.AVAILABLE_G: (8.0, 1, 40),
     Constant.AVAILABLE_G_EXPONENT: (1.5, 0.3, 3),
     Constant.PULL_LAG_S: (0.2, 0.06, 3),
-    Constant.PULL_LAG_GROWTH_S: (0.1, 0, 3),
+    Constant.FULL_PULL_LAG_S: (0.4, 0.1, 3),
     Constant.PULL_SHARE: (1.0, 0.8, 1.2),
     Constant.THRUST_G: (0.6, 0, 3),
     Constant.THRUST_G_PER_MACH: (0.2, -3, 3),
     Constant.IDLE_DRAG_G_PER_MACH: (0.1, -1, 2),
     Constant.ENGINE_LAG_S: (1.0, 0.1, 10),
     Constant.DRAG_G: (0.15, 0, 2),
-    Constant.WAVE_DRAG_SHARE: (0.5, 0, 5),
+    Constant.WAVE_DRAG_SHARE: (1.0, 0, 20),
     Constant.INDUCED_DRAG_G: (0.01, 0, 0.3),
-    Constant.THRUST_LIFT_SHARE: (0.0, -0.3, 0.3),
+    Constant.AVAILABLE_G_PRESSURE_EXPONENT: (0.01, -1, 1),
+    Constant.AVAILABLE_G_MASS_EXPONENT: (0.6, -0.5, 1.5),
+    Constant.SUPERSONIC_G_LOSS: (0.1, -1, 2),
+    Constant.THROTTLE_CURVE: (0.01, -1, 1),
 }
 
 

@@ -33,7 +33,7 @@ class Constant(IntEnum):
     AVAILABLE_G = 7
     AVAILABLE_G_EXPONENT = 8
     PULL_LAG_S = 9
-    PULL_LAG_GROWTH_S = 10
+    FULL_PULL_LAG_S = 10
     PULL_SHARE = 11
     THRUST_G = 12
     THRUST_G_PER_MACH = 13
@@ -42,7 +42,10 @@ class Constant(IntEnum):
     DRAG_G = 16
     WAVE_DRAG_SHARE = 17
     INDUCED_DRAG_G = 18
-    THRUST_LIFT_SHARE = 19
+    AVAILABLE_G_PRESSURE_EXPONENT = 19
+    AVAILABLE_G_MASS_EXPONENT = 20
+    SUPERSONIC_G_LOSS = 21
+    THROTTLE_CURVE = 22
 
 
 @kernel
@@ -72,6 +75,7 @@ def fly_point_mass(
     speed_mps, path, lift, wing = axes_at(history, -1)
     wind = (state["mean_wind_north_mps"], state["mean_wind_east_mps"], 0.0)
     lightness = c[Constant.REFERENCE_MASS_KG] / state["mass_kg"]
+    log_lightness = math.log(lightness)
     roll_radps, load_g = state["roll_rate_radps"], state["load_factor_g"]
     thrust_g = state["thrust_n"] / (state["mass_kg"] * GRAVITY_MPS2)
     place = combine(path, speed_mps * latency_s, wind, latency_s)
@@ -97,19 +101,28 @@ def fly_point_mass(
         fastest_radps = min(fastest_radps, c[Constant.MAX_ROLL_RATE_RADPS])
         wanted_radps = clip(c[Constant.ROLL_GAIN_PER_S] * roll_rad, -fastest_radps, fastest_radps)
         roll_radps += (wanted_radps - roll_radps) * _lag_share(step_s, c[Constant.ROLL_LAG_S])
-        available_g = c[Constant.AVAILABLE_G] * lightness * math.exp(c[Constant.AVAILABLE_G_EXPONENT] * log_pace)
-        pull_lag_s = c[Constant.PULL_LAG_S] + c[Constant.PULL_LAG_GROWTH_S] / (pace * pace)
-        load_g += (min(wanted_g, available_g) - load_g) * _lag_share(step_s, pull_lag_s)
+        supersonic = clip((mach - 0.8) / 0.35, 0.0, 1.0)
+        available_g = c[Constant.AVAILABLE_G] * math.exp(
+            c[Constant.AVAILABLE_G_EXPONENT] * log_pace
+            + c[Constant.AVAILABLE_G_PRESSURE_EXPONENT] * math.log(pressure)
+            + c[Constant.AVAILABLE_G_MASS_EXPONENT] * log_lightness
+            - c[Constant.SUPERSONIC_G_LOSS] * supersonic
+        )
+        load_g += min(
+            (wanted_g - load_g) * _lag_share(step_s, c[Constant.PULL_LAG_S]),
+            (available_g - load_g) * _lag_share(step_s, c[Constant.FULL_PULL_LAG_S] / pace),
+        )
 
-        full_g = (c[Constant.THRUST_G] + c[Constant.THRUST_G_PER_MACH] * mach) * math.sqrt(pressure)
+        full_g = (c[Constant.THRUST_G] + c[Constant.THRUST_G_PER_MACH] * mach) * math.sqrt(pressure * math.sqrt(pressure))
         idle_g = -c[Constant.IDLE_DRAG_G_PER_MACH] * mach * pressure
-        steady_g = (idle_g + throttle * (full_g - idle_g)) * lightness
+        power = throttle * (1.0 + c[Constant.THROTTLE_CURVE] * (throttle - 1.0))
+        steady_g = (idle_g + power * (full_g - idle_g)) * lightness
         thrust_g += (steady_g - thrust_g) * _lag_share(step_s, c[Constant.ENGINE_LAG_S])
-        wave = 1.0 + c[Constant.WAVE_DRAG_SHARE] * clip((mach - 0.85) / 0.25, 0.0, 1.0)
+        wave = 1.0 + c[Constant.WAVE_DRAG_SHARE] * supersonic
         lift_coefficient = load_g / (pace * pace * lightness)
         drag_g = c[Constant.DRAG_G] * pace * pace * wave * lightness
         drag_g += c[Constant.INDUCED_DRAG_G] * load_g * clip(lift_coefficient, -30.0, 30.0)
-        lift_g = load_g * (c[Constant.PULL_SHARE] + c[Constant.THRUST_LIFT_SHARE] * thrust_g / (pace * pace))
+        lift_g = load_g * c[Constant.PULL_SHARE]
 
         rolled_rad = roll_radps * step_s
         mid_lift = unit(combine(lift, 1.0, wing, 0.5 * rolled_rad))
