@@ -31,7 +31,7 @@ class Constant(IntEnum):
     ROLL_GAIN_PER_S = 5
     ROLL_LAG_S = 6
     AVAILABLE_G = 7
-    AVAILABLE_G_EXPONENT = 8
+    PITCH_DAMPING_MPS = 8
     PULL_LAG_S = 9
     FULL_PULL_LAG_S = 10
     PULL_SHARE = 11
@@ -42,7 +42,7 @@ class Constant(IntEnum):
     DRAG_G = 16
     WAVE_DRAG_SHARE = 17
     INDUCED_DRAG_G = 18
-    AVAILABLE_G_PRESSURE_EXPONENT = 19
+    TRANSONIC_MACH = 19
     AVAILABLE_G_MASS_EXPONENT = 20
     SUPERSONIC_G_LOSS = 21
     THROTTLE_CURVE = 22
@@ -75,7 +75,7 @@ def fly_point_mass(
     speed_mps, path, lift, wing = axes_at(history, -1)
     wind = (state["mean_wind_north_mps"], state["mean_wind_east_mps"], 0.0)
     lightness = c[Constant.REFERENCE_MASS_KG] / state["mass_kg"]
-    log_lightness = math.log(lightness)
+    heaviness = lightness ** -c[Constant.AVAILABLE_G_MASS_EXPONENT]
     roll_radps, load_g = state["roll_rate_radps"], state["load_factor_g"]
     thrust_g = state["thrust_n"] / (state["mass_kg"] * GRAVITY_MPS2)
     place = combine(path, speed_mps * latency_s, wind, latency_s)
@@ -95,19 +95,15 @@ def fly_point_mass(
         airspeed_kcas = calibrated_airspeed_kcas(mach, pressure)
         roll_rad, wanted_g, throttle = guide(law, speed_mps, path, lift, wing, airspeed_kcas, roll_direction, time_s)
         pace = max(airspeed_kcas / c[Constant.REFERENCE_KCAS], 0.1)
-        log_pace = math.log(pace)
 
-        fastest_radps = c[Constant.ROLL_RATE_RADPS] * math.exp(c[Constant.ROLL_RATE_EXPONENT] * log_pace)
+        fastest_radps = c[Constant.ROLL_RATE_RADPS] * pace ** c[Constant.ROLL_RATE_EXPONENT]
         fastest_radps = min(fastest_radps, c[Constant.MAX_ROLL_RATE_RADPS])
         wanted_radps = clip(c[Constant.ROLL_GAIN_PER_S] * roll_rad, -fastest_radps, fastest_radps)
         roll_radps += (wanted_radps - roll_radps) * _lag_share(step_s, c[Constant.ROLL_LAG_S])
-        supersonic = clip((mach - 0.8) / 0.35, 0.0, 1.0)
-        available_g = c[Constant.AVAILABLE_G] * math.exp(
-            c[Constant.AVAILABLE_G_EXPONENT] * log_pace
-            + c[Constant.AVAILABLE_G_PRESSURE_EXPONENT] * math.log(pressure)
-            + c[Constant.AVAILABLE_G_MASS_EXPONENT] * log_lightness
-            - c[Constant.SUPERSONIC_G_LOSS] * supersonic
-        )
+        supersonic = clip(0.5 + (mach - c[Constant.TRANSONIC_MACH]) / 0.3, 0.0, 1.0)
+        # At full stick the elevator's power is shared between holding alpha and overcoming the pitch damping.
+        stiffness = (1.0 + c[Constant.SUPERSONIC_G_LOSS] * supersonic) * heaviness / (pace * pace)
+        available_g = 1.0 / (stiffness / c[Constant.AVAILABLE_G] + c[Constant.PITCH_DAMPING_MPS] / speed_mps)
         load_g += min(
             (wanted_g - load_g) * _lag_share(step_s, c[Constant.PULL_LAG_S]),
             (available_g - load_g) * _lag_share(step_s, c[Constant.FULL_PULL_LAG_S] / pace),
