@@ -18,6 +18,15 @@ if TYPE_CHECKING:
     from gcas.scenario.schema import Scenario as Scenario
     from gcas.simulation import Simulation as Simulation
     from gcas.simulation import simulate as simulate
+    from gcas.studies.comparison import compare as compare
+    from gcas.studies.comparison import compare_study as compare_study
+    from gcas.studies.comparison import load_comparison as load_comparison
+    from gcas.studies.files import load_study as load_study
+    from gcas.studies.rare import estimate_rare_failures as estimate_rare_failures
+    from gcas.studies.rare import load_rare_result as load_rare_result
+    from gcas.studies.replay import case_scenarios as case_scenarios
+    from gcas.studies.results import load_study_result as load_study_result
+    from gcas.studies.runner import run_study as run_study
 
 # Each is imported on first use, so that `gcas --help` loads neither numba nor JSBSim.
 _HOMES = {
@@ -32,8 +41,17 @@ _HOMES = {
     "State": "flight.state",
     "UnprotectedFlight": "reaction_time",
     "Verdict": "assessment.verdict",
+    "case_scenarios": "studies.replay",
+    "compare": "studies.comparison",
+    "compare_study": "studies.comparison",
+    "estimate_rare_failures": "studies.rare",
+    "load_comparison": "studies.comparison",
+    "load_rare_result": "studies.rare",
     "load_scenario": "scenario.files",
+    "load_study": "studies.files",
+    "load_study_result": "studies.results",
     "register_predictor": "predictors",
+    "run_study": "studies.runner",
     "simulate": "simulation",
 }
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gcas.cli import catalogue, run, study, terrain
+from gcas.cli import catalogue, compare, run, study, terrain
 from gcas.cli.terminal import plain
 from gcas.errors import InputError
 
@@ -16,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run.run)
+app.command()(compare.compare)
 app.command()(study.study)
 app.command("list")(catalogue.list_bundled)
 app.command()(catalogue.new)

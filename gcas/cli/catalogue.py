@@ -48,9 +48,10 @@ def new(path: Annotated[Path, typer.Argument(help="The file to write.")] = Path(
     print(plain(f"Wrote {path}. Fly it with: gcas run {path}"))
 
 
-def schema() -> None:
+def schema(study: Annotated[bool, typer.Option("--study", help="That of study files instead.")] = False) -> None:
     """Print the JSON Schema of scenario files, for editors."""
     from gcas.scenario.reference import json_schema
     from gcas.scenario.schema import Scenario
+    from gcas.studies.schema import Study
 
-    print_json(json_schema(Scenario))
+    print_json(json_schema(Study if study else Scenario))

@@ -15,11 +15,10 @@ from gcas.cli.terminal import (
     plain,
     print_json,
 )
+from gcas.errors import InputError
 
 if TYPE_CHECKING:
     from gcas.studies.schema import Study
-
-_RESUME = "The same command carries on from here."
 
 
 def study(
@@ -34,33 +33,44 @@ def study(
     workers: shared.WorkerCount = None,
     scheduler: shared.Scheduler = None,
     case: Annotated[int | None, typer.Option(min=0, help="Replay this one case as a full run in each arm.")] = None,
+    rare: Annotated[bool, typer.Option("--rare", help="Estimate a small probability of failure instead.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a Monte Carlo study, or resume one."""
     from gcas.studies.files import STUDY_FILE, load_study
 
+    if rare and (case is not None or runs is not None):
+        raise InputError("--rare takes neither --case nor --runs. Its size is set by --set rare.samples=N.")
     with announcing_compilation():
         loaded = load_study(
             source, overrides_from(assignments) | shared.given_options(predictors, runs=runs, seed=seed)
         )
-        folder = out or (Path(source) if Path(source, STUDY_FILE).is_file() else RESULTS_FOLDER / Path(source).stem)
+        name = Path(source).stem + ("-rare" if rare else "")
+        folder = out or (Path(source) if Path(source, STUDY_FILE).is_file() and not rare else RESULTS_FOLDER / name)
         if case is not None:
             _replay(loaded, case, folder / f"case-{case}", as_json)
         else:
-            run_and_show(loaded, folder, workers, scheduler, as_json)
+            (_search if rare else _sample)(loaded, folder, workers, scheduler, as_json)
 
 
-def run_and_show(loaded: "Study", folder: Path, workers: int | None, scheduler: str | None, as_json: bool) -> None:
+def _sample(loaded: "Study", folder: Path, workers: int | None, scheduler: str | None, as_json: bool) -> None:
+    from gcas.reporting.study_figures import study_figures
     from gcas.studies.runner import run_study
     from gcas.studies.tables import study_tables
 
-    with shared.progress_bar("Cases", _RESUME) as progress:
+    with shared.progress_bar("Cases") as progress:
         result = run_study(loaded, folder, workers=workers, scheduler=scheduler, progress=progress)
-    if as_json:
-        print_json(result.summary)
-    else:
-        shared.print_tables(study_tables(result.summary))
-        print(plain(f"Results are in {folder}"))
+    shared.show(folder, result.summary, study_tables, study_figures(result), as_json)
+
+
+def _search(loaded: "Study", folder: Path, workers: int | None, scheduler: str | None, as_json: bool) -> None:
+    from gcas.reporting.study_figures import rare_figure
+    from gcas.studies.rare import estimate_rare_failures
+    from gcas.studies.tables import rare_tables
+
+    with shared.progress_bar("Runs") as progress:
+        result = estimate_rare_failures(loaded, folder, workers=workers, scheduler=scheduler, progress=progress)
+    shared.show(folder, result.summary, rare_tables, [("tail", rare_figure(result))], as_json)
 
 
 def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain
+from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain, print_json
 from gcas.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from gcas.studies.tables import Table
 
 _INTERRUPTED = 130
@@ -40,7 +42,7 @@ def given_options(predictors: str | None, **others: int | None) -> dict[str, Any
 
 
 @contextmanager
-def progress_bar(unit: str, if_interrupted: str = "") -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -58,8 +60,27 @@ def progress_bar(unit: str, if_interrupted: str = "") -> Iterator[Callable[[int,
             task = bar.add_task(unit, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
     except KeyboardInterrupt:
-        print(f"Interrupted. {if_interrupted}", file=sys.stderr)
+        print("Interrupted. The same command carries on from here.", file=sys.stderr)
         raise typer.Exit(_INTERRUPTED) from None
+
+
+def show(
+    folder: Path,
+    summary: dict[str, Any],
+    tables_of: Callable[[dict[str, Any]], list["Table"]],
+    figures: Iterable[tuple[str, "Figure"]],
+    as_json: bool,
+) -> None:
+    """Save the figures beside the results, and print the summary."""
+    from gcas.reporting.style import save_figure
+
+    for name, figure in figures:
+        save_figure(figure, folder / f"{name}.png")
+    if as_json:
+        print_json(summary)
+    else:
+        print_tables(tables_of(summary))
+        print(plain(f"Results and figures are in {folder}"))
 
 
 def print_tables(tables: Iterable["Table"]) -> None:

@@ -1,9 +1,11 @@
 """How far a predicted recovery lay from the one really flown."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from gcas.compiled import Floats
 from gcas.flight.state import cycle_at
-from gcas.record import FlyUp
 from gcas.recovery_flight import offsets_m
 from gcas.result import Result
 
@@ -11,27 +13,46 @@ AXES = ("north", "east", "up")
 ERRORS = (*(f"{measure}_{axis}_m" for measure in ("rmse", "mae") for axis in AXES), "lowest_point_error_m")
 
 
-def prediction_errors(result: Result) -> dict[str, float]:
-    """Those of the first fly-up, at the predicted points up to hand-back. Empty if no prediction triggered one.
+class Recovery(NamedTuple):
+    """The predicted points of a fly-up, as far as its hand-back, and where the aircraft really was at each."""
 
-    `lowest_point_error_m` is positive where the aircraft went lower than predicted.
-    """
+    times_s: Floats
+    predicted_m: Floats
+    flown_m: Floats
+    lowest_point_error_m: float | None
+    """Positive where the aircraft went lower than predicted. None if the run ended on the way down."""
+
+
+def first_recovery(result: Result) -> Recovery | None:
+    """None if there was no fly-up, or no prediction triggered it."""
     flyup = result.flyups[0] if result.flyups and result.scenario.gcas.trigger == "recovery" else None
     if flyup is None or flyup.prediction is None:
-        return {}
-    cycles = result.cycles[cycle_at(flyup.start_s) : _end_cycle(flyup)]
+        return None
+    cycles = result.cycles[cycle_at(flyup.start_s) : None if flyup.end_s is None else cycle_at(flyup.end_s) + 1]
     flown_s = np.array([cycle.time_s - flyup.start_s for cycle in cycles])
     flown_m = offsets_m(flyup.situation.state, [cycle.state for cycle in cycles])
-    times_s, path_m = flyup.prediction[:2]
-    compared = (times_s > 0) & (times_s <= flown_s[-1])
+    compared = (flyup.prediction.times_s > 0) & (flyup.prediction.times_s <= flown_s[-1])
     if not compared.any():
-        return {}
-    errors_m = path_m[compared] - np.column_stack([np.interp(times_s[compared], flown_s, axis) for axis in flown_m.T])
-    values = [*np.sqrt(np.mean(errors_m**2, axis=0)), *np.mean(np.abs(errors_m), axis=0)]
-    if flown_m[:, 2].argmin() < len(cycles) - 1:
-        values.append(flyup.predicted_lowest_msl_m - min(cycle.state.altitude_msl_m for cycle in cycles))
-    return {name: float(value) for name, value in zip(ERRORS, values, strict=False)}
+        return None
+    times_s, lowest = flyup.prediction.times_s[compared], int(flown_m[:, 2].argmin())
+    return Recovery(
+        times_s,
+        flyup.prediction.path_m[compared],
+        np.column_stack([np.interp(times_s, flown_s, axis) for axis in flown_m.T]),
+        flyup.predicted_lowest_msl_m - cycles[lowest].state.altitude_msl_m if lowest < len(cycles) - 1 else None,
+    )
 
 
-def _end_cycle(flyup: FlyUp) -> int | None:
-    return None if flyup.end_s is None else cycle_at(flyup.end_s) + 1
+def prediction_errors(result: Result) -> dict[str, float | None]:
+    if (recovery := first_recovery(result)) is None:
+        return dict.fromkeys(ERRORS)
+    errors_m = recovery.predicted_m - recovery.flown_m
+    sizes_m = [
+        *np.sqrt(np.mean(errors_m**2, axis=0)),
+        *np.mean(np.abs(errors_m), axis=0),
+        recovery.lowest_point_error_m,
+    ]
+    return {
+        name: float(size_m) if size_m is not None and np.isfinite(size_m) else None
+        for name, size_m in zip(ERRORS, sizes_m, strict=True)
+    }

@@ -13,7 +13,7 @@ from gcas.scenario.files import load_scenario
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import Scenario, TriggerName
 from gcas.scenario.terrain import TerrainSettings
-from gcas.settings import parse_table
+from gcas.settings import parse_table, same_name
 from gcas.studies.encounters import DRAWS, draw_encounter
 from gcas.studies.schema import Kind, Study
 from gcas.world.terrain import open_terrain
@@ -68,8 +68,8 @@ def contender_name(scenario: Scenario) -> str:
 
 def contender_keys(name: str) -> dict[str, str]:
     """A baseline trigger predicts nothing, so it is given the cheapest predictor."""
-    if name in BASELINES:
-        return {"gcas.predictor": "kinematic", "gcas.trigger": name}
+    if baseline := same_name(name, BASELINES):
+        return {"gcas.predictor": "kinematic", "gcas.trigger": baseline}
     return {"gcas.predictor": name, "gcas.trigger": "recovery"}
 
 

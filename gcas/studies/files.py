@@ -53,6 +53,13 @@ def find_study(source: str | os.PathLike[str]) -> Path:
     return stored if stored.is_file() else find_file(source, bundled.STUDIES, "study")
 
 
+def names_a_study(source: str) -> bool:
+    """Whether a file, folder or bundled name is a study rather than a scenario."""
+    if Path(source).is_file():
+        return is_study(read_toml(Path(source)))
+    return Path(source, STUDY_FILE).is_file() or bool(same_name(source, bundled.names(bundled.STUDIES)))
+
+
 def is_study(table: Mapping[str, Any]) -> bool:
     return any(key in Study.model_fields and key not in Scenario.model_fields for key in table)
 

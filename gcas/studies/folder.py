@@ -1,6 +1,6 @@
 """A results folder belongs to one study, and to one command at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,8 @@ _FINGERPRINT_FILE = "fingerprint.json"
 
 
 @contextmanager
-def claim(folder: Path, fingerprint: dict[str, Any]) -> Iterator[None]:
-    """Hold a folder that is new, or else holds work with the same fingerprint."""
+def claim(folder: Path, fingerprint: dict[str, Any], names: Iterable[str]) -> Iterator[None]:
+    """Hold a folder that has work with the same fingerprint, or else nothing under the names to be written."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: is a file. Give --out a folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -29,7 +29,7 @@ def claim(folder: Path, fingerprint: dict[str, Any]) -> Iterator[None]:
     except Timeout:
         raise InputError(f"{folder}: another command is writing here. Wait for it, or choose another --out.") from None
     try:
-        _check_or_mark(folder, fingerprint)
+        _check_or_mark(folder, fingerprint, names)
         yield
     finally:
         lock.release()
@@ -53,12 +53,12 @@ def read_summary(folder: Path, kind: str) -> dict[str, Any]:
     return summary
 
 
-def _check_or_mark(folder: Path, fingerprint: dict[str, Any]) -> None:
+def _check_or_mark(folder: Path, fingerprint: dict[str, Any], names: Iterable[str]) -> None:
     path = folder / _FINGERPRINT_FILE
     if not path.exists():
-        for name in (SUMMARY_FILE, STUDY_FILE, "runs.parquet", "parts", "paths"):
+        for name in (SUMMARY_FILE, *names):
             if (folder / name).exists():
-                raise InputError(f"{folder}: already holds {name}, which is not this study's. Choose another --out.")
+                raise InputError(f"{folder}: already holds {name}, which would be lost. Choose another --out.")
         write_json(path, fingerprint)
         return
     try:
@@ -67,6 +67,6 @@ def _check_or_mark(folder: Path, fingerprint: dict[str, Any]) -> None:
         raise InputError(f"{path}: damaged, so the study cannot be resumed. Choose another --out.") from error
     if changed := [name for name in fingerprint | stored if stored.get(name) != fingerprint.get(name)]:
         raise InputError(
-            f"{folder}: holds a different study, which differs in {', '.join(changed[:4])}. "
+            f"{folder}: holds the results of a different study. What has changed: {', '.join(changed[:4])}. "
             "Choose another --out, or delete the folder."
         )

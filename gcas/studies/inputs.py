@@ -61,29 +61,29 @@ def fingerprint(study: Study, ignoring: set[str]) -> dict[str, Any]:
     parts = study.model_dump(mode="json", exclude=ignoring | {"title"})
     # The order of the sweeps numbers the arms.
     parts["sweeps"] = list(study.sweeps)
-    parts |= {f"the files of {name}": _digest(files) for name, files in files_by_path(scenarios).items()}
+    parts |= {f"the files of {name}": digest(files) for name, files in files_by_path(scenarios).items()}
     for name in {canonical_name(scenario.gcas.predictor) for scenario in scenarios} - set(BUILT_IN):
         installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
         if factory := registered.get(name) or next((point.load() for point in installed), None):
             with suppress(TypeError, OSError):
-                parts[f"the code of {name}"] = _digest([Path(inspect.getfile(getattr(factory, "func", factory)))])
+                parts[f"the code of {name}"] = digest([Path(inspect.getfile(getattr(factory, "func", factory)))])
     return parts | {"the code of gcas": code_digest(), "the version of JSBSim": version("jsbsim")}
 
 
 def code_digest() -> str:
     package = Path(gcas.__file__).parent
     files = [file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in _NOT_FLOWN]
-    return _digest([*files, *(package / "studies" / f"{name}.py" for name in _FLOWN_IN_STUDIES)])
+    return digest([*files, *(package / "studies" / f"{name}.py" for name in _FLOWN_IN_STUDIES)])
 
 
 def _models(folder: Path, names: Iterable[str]) -> set[Path]:
     return {folder / name / file for name in names for file in (MODEL_FILE, BOUNDS_FILE, NETWORK_FILE)}
 
 
-def _digest(files: Iterable[Path]) -> str:
+def digest(files: Iterable[Path]) -> str:
     """Of the contents, or of sizes and dates where there is too much to read."""
     states = {file: file.stat() for file in sorted(files)}
-    small, digest = sum(state.st_size for state in states.values()) <= _MOST_HASHED_BYTES, hashlib.sha256()
+    small, hashed = sum(state.st_size for state in states.values()) <= _MOST_HASHED_BYTES, hashlib.sha256()
     for file, state in states.items():
-        digest.update(file.read_bytes() if small else f"{state.st_size} {state.st_mtime_ns}".encode())
-    return digest.hexdigest()
+        hashed.update(file.read_bytes() if small else f"{state.st_size} {state.st_mtime_ns}".encode())
+    return hashed.hexdigest()

@@ -13,14 +13,14 @@ from gcas.errors import InputError
 from gcas.simulation import Simulation
 from gcas.storage import write_json
 from gcas.studies.cases import arms_of, draw_case, scenario_of
-from gcas.studies.files import StudySource, load_study
+from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.folder import SUMMARY_FILE, claim, write_study
 from gcas.studies.inputs import fingerprint
 from gcas.studies.results import StudyResult
 from gcas.studies.rows import Row, fly_case, row_schema
 from gcas.studies.schema import StopSettings, Study
 from gcas.studies.statistics import rate
-from gcas.studies.store import RUNS_FILE, RowStore
+from gcas.studies.store import PARTS_FOLDER, PATHS_FOLDER, RUNS_FILE, RowStore
 from gcas.studies.summary import RATE_COLUMNS, rate_counts, summarise
 from gcas.studies.workers import CAUSE_OF_DEATH, Workers, local_workers
 
@@ -42,7 +42,8 @@ def run_study(
     """Fly the cases that `out` does not hold yet, on local processes or through a Dask scheduler."""
     study, folder = load_study(source), Path(out)
     check_start(study)
-    with claim(folder, fingerprint(study, ignoring={"runs", "stop", "rare"})):
+    written = (STUDY_FILE, RUNS_FILE, PARTS_FOLDER, PATHS_FOLDER)
+    with claim(folder, fingerprint(study, ignoring={"runs", "stop", "rare"}), written):
         store = RowStore(folder, row_schema(study), len(arms_of(study)))
         if store.cases > study.runs:
             raise InputError(

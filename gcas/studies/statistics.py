@@ -34,12 +34,16 @@ def paired_rate_difference(gains: int, losses: int, pairs: int) -> dict[str, Any
     }
 
 
+def student_quantile(degrees_of_freedom: float) -> float:
+    return float(stdtrit(degrees_of_freedom, 1 - _TAIL))
+
+
 def mean_difference(differences: "pd.Series[float]") -> dict[str, Any]:
     """The mean of paired differences, with Student's interval."""
     known = differences.dropna()
     if len(known) < 2:
         return {"pairs": len(known), "difference": float(known.iloc[0]) if len(known) else None, "interval": None}
-    mean, margin = float(known.mean()), float(stdtrit(len(known) - 1, 1 - _TAIL) * known.sem())
+    mean, margin = float(known.mean()), student_quantile(len(known) - 1) * float(known.sem())
     return {"pairs": len(known), "difference": mean, "interval": [mean - margin, mean + margin]}
 
 

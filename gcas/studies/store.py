@@ -1,6 +1,7 @@
 """Rows on disk. They are written in case order and in whole files, so what is stored is always the first N cases."""
 
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from gcas.errors import InputError
 from gcas.storage import replacing
 from gcas.studies.rows import Flown, Row
 
-RUNS_FILE, PATHS_FOLDER = "runs.parquet", "paths"
+RUNS_FILE, PARTS_FOLDER, PATHS_FOLDER = "runs.parquet", "parts", "paths"
 _FLUSH_S = 2.0
 _PART_ROWS = 500
 _GROUP_ROWS = 4096
@@ -28,9 +29,10 @@ class RowStore:
         self._flushed_s = time.monotonic()
         self._files: list[Path] = []
         self.cases = 0
-        for scratch in [*folder.glob(".*.parquet"), *folder.glob("pa*/.*.parquet")]:
-            scratch.unlink()
-        for file in [*folder.glob(RUNS_FILE), *sorted(folder.glob("parts/*.parquet"))]:
+        for pattern in (f".*.{RUNS_FILE}", f"{PARTS_FOLDER}/.*.parquet", f"{PATHS_FOLDER}/.*.parquet"):
+            for half_written in folder.glob(pattern):
+                half_written.unlink()
+        for file in [*folder.glob(RUNS_FILE), *sorted(folder.glob(f"{PARTS_FOLDER}/*.parquet"))]:
             self._adopt(file)
 
     def _adopt(self, file: Path) -> None:
@@ -56,7 +58,7 @@ class RowStore:
     def flush(self) -> None:
         rows, self._waiting, self._flushed_s = self._waiting, [], time.monotonic()
         if rows:
-            file = self._folder / "parts" / f"{rows[0]['case']:08}.parquet"
+            file = self._folder / PARTS_FOLDER / f"{rows[0]['case']:08}.parquet"
             with _durably(file) as scratch:
                 pq.write_table(pa.Table.from_pylist(rows, self._schema), scratch)
             self._files.append(file)
@@ -79,10 +81,8 @@ class RowStore:
                     group = []
                 group.append(batch)
             writer.write_table(pa.Table.from_batches(group))
-        for part in set(self._files) - {runs}:
-            part.unlink()
         self._files = [runs]
-        (self._folder / "parts").rmdir()
+        shutil.rmtree(self._folder / PARTS_FOLDER)
 
 
 @contextmanager

@@ -3,8 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from gcas.studies.accuracy import AXES
+
 Summary = Mapping[str, Any]
+SYSTEM_OFF = "system off"
+_FLOWN = ("impact", "no_impact")
 _LISTED = 3
+_COST = "cost_per_call_us"
+_ACCURACY_TITLE = "The first predicted recovery against the one flown"
+_ACCURACY = ["RMSE, m: north / east / up", "MAE, m: north / east / up", "Lowest point: error, m", "Cost: µs a call"]
 
 
 class Table(NamedTuple):
@@ -48,6 +55,11 @@ def study_tables(summary: Summary) -> list[Table]:
             [[*arm(pair), pair["less"], *_differences(pair)] for pair in summary["differences"] if _is_shown(pair)],
         ),
         Table(
+            _ACCURACY_TITLE,
+            [*names, *_ACCURACY],
+            [[*arm(entry), *_accuracy(entry["prediction_error"] | entry)] for entry in results if _COST in entry],
+        ),
+        Table(
             "Cases to replay with --case",
             [*names, "Least clearance", "Lost", "Induced", "Nuisance", "What drives the clearance"],
             [[*arm(entry), *_traces(entry)] for entry in results],
@@ -59,6 +71,53 @@ def study_tables(summary: Summary) -> list[Table]:
         ),
     ]
     return [_without_empty_columns(table) for table in tables if table.rows]
+
+
+def comparison_tables(summary: Summary) -> list[Table]:
+    off, runs = summary["unprotected"], summary["predictors"]
+    forms = {"min_clearance_m": ".0f", "first_flyup_s": ".1f", "reaction_time_s": ".1f", "peak_load_factor_g": ".1f"}
+    header = ["Clearance, m", "Fly-up at, s", "Reaction time, s", "Peak g", "Fly-ups"]
+    rows = [
+        [name, _outcome(run), *(number(run.get(key), form) for key, form in forms.items()), str(len(run["flyups"]))]
+        for name, run in [*runs.items(), (SYSTEM_OFF, off)]
+    ]
+    accuracy = [[name, *_accuracy(run)] for name, run in runs.items() if run[_COST] is not None]
+    tables = [
+        Table(summary["title"], ["Predictor", "Outcome", *header], rows),
+        Table(_ACCURACY_TITLE, ["Predictor", *_ACCURACY], accuracy),
+    ]
+    return [_without_empty_columns(table) for table in tables if table.rows]
+
+
+def rare_tables(summary: Summary) -> list[Table]:
+    event = f"coming within {summary['clearance_m']:g} m of the ground" if summary["clearance_m"] else "an impact"
+    rows = [
+        [
+            arm_label(entry),
+            f"{entry['probability']:.1e}" if entry["probability"] else "none found",
+            "{:.1e} to {:.1e}".format(*entry["interval"]),
+            f"{entry['runs']:,}",
+            next((failure["scenario"] for failure in entry["failures"] if failure["scenario"]), "-"),
+            next((run["error"] or run["outcome"] for run in entry["failures"] if run["outcome"] not in _FLOWN), "-"),
+        ]
+        for entry in summary["results"]
+    ]
+    header = ["Predictor", "Probability", "95% interval", "Runs", "A failure to replay", "Counted as failures too"]
+    return [_without_empty_columns(Table(f"{summary['title']}: the probability of {event}", header, rows))]
+
+
+def _outcome(run: Summary) -> str:
+    words: str = run["outcome"].replace("_", " ")
+    return words if run["outcome"] == "no_impact" else f"{words} at {run['end_s']:.1f} s"
+
+
+def _accuracy(entry: Summary) -> list[str]:
+    by_axis = [[entry[f"{measure}_{axis}_m"] for axis in AXES] for measure in ("rmse", "mae")]
+    return [
+        *("-" if None in sizes_m else " / ".join(map(number, sizes_m)) for sizes_m in by_axis),
+        number(entry["lowest_point_error_m"]),
+        number(entry[_COST], ",.0f"),
+    ]
 
 
 def _is_shown(pair: Summary) -> bool:
@@ -106,7 +165,7 @@ def _failures(entry: Summary) -> list[list[str]]:
     return [
         [outcome, str(count), cause if outcome == "error" else "-"]
         for outcome, count in entry["outcomes"].items()
-        if outcome not in ("impact", "no_impact")
+        if outcome not in _FLOWN
     ]
 
 
