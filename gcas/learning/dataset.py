@@ -11,7 +11,7 @@ from gcas.learning.flights import Flights, fly_batch
 from gcas.learning.jobs import run_jobs
 from gcas.storage import replacing
 
-Part = Literal["training", "validation", "calibration", "test", "oracle-calibration", "oracle-test"]
+Part = Literal["training", "validation", "calibration", "test", "oracle-calibration", "oracle-test", "hard"]
 BATCH_FLIGHTS = 100
 
 
@@ -21,7 +21,7 @@ def flights_of(
     """Fly or read one part of the data set. No two parts share a seed."""
     paths = [folder / f"{part}-{seed}-{batch:04}.npz" for batch in range(-(-count // BATCH_FLIGHTS))]
     jobs = [
-        partial(_fly_to, path, profile, (get_args(Part).index(part), seed, batch), part.startswith("oracle"))
+        partial(_fly_to, path, profile, (get_args(Part).index(part), seed, batch), part)
         for batch, path in enumerate(paths)
         if not path.exists()
     ]
@@ -29,9 +29,10 @@ def flights_of(
     return Flights(*(np.concatenate(column)[:count] for column in zip(*map(_read, paths), strict=True)))
 
 
-def _fly_to(path: Path, profile: Profile, seed: tuple[int, ...], blind_too: bool) -> None:
+def _fly_to(path: Path, profile: Profile, seed: tuple[int, ...], part: Part) -> None:
+    flights = fly_batch(profile, seed, BATCH_FLIGHTS, hard=part == "hard", blind_too=part.startswith("oracle"))
     with replacing(path) as scratch:
-        np.savez(scratch, **fly_batch(profile, seed, BATCH_FLIGHTS, blind_too)._asdict())
+        np.savez(scratch, **flights._asdict())
 
 
 def _read(path: Path) -> Flights:

@@ -41,12 +41,16 @@ class Draw(NamedTuple):
     style: str
 
 
-def draw_flight(profile: Profile, rng: np.random.Generator) -> Draw:
+def draw_flight(profile: Profile, rng: np.random.Generator, hard: bool) -> Draw:
+    """Hard flights are where the worst errors lie: rolling out of a dive too slowly to have all the g."""
     limits = profile.limits
     style = str(rng.choice(list(_STYLES), p=list(_STYLES.values())))
     path_deg, bank_deg = _attitude_deg(style, rng)
     # Most flights are at the speeds of most encounters, but the edges are all there.
     pace = rng.uniform() if rng.random() < 0.35 else rng.beta(4.5, 4.5)
+    if hard:
+        style = str(rng.choice(["hands_off", "oblique_loop", "bank"], p=[0.4, 0.2, 0.4]))
+        path_deg, bank_deg, pace = rng.uniform(-90, -5), rng.uniform(-180, 180), rng.beta(1.6, 3.2)
     airspeed_kcas = limits.min_airspeed_kcas + pace * (limits.max_airspeed_kcas - limits.min_airspeed_kcas)
     # A fly-up matters when its lowest point is near the ground, so dives begin higher.
     highest_m = _HIGHEST_GROUND_M if rng.random() < 0.2 else _USUAL_HIGHEST_GROUND_M

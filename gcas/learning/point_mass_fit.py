@@ -22,7 +22,7 @@ _SEARCH = {
     Constant.AVAILABLE_G: (20.0, 1, 100),
     Constant.PITCH_DAMPING_MPS: (15.0, 0, 100),
     Constant.PULL_LAG_S: (0.2, 0.06, 3),
-    Constant.FULL_PULL_LAG_S: (0.4, 0.1, 3),
+    Constant.FULL_PULL_LAG_S: (0.3, 0.06, 3),
     Constant.PULL_SHARE: (1.0, 0.8, 1.2),
     Constant.THRUST_G: (0.6, 0, 3),
     Constant.THRUST_G_PER_MACH: (0.2, -3, 3),
@@ -35,6 +35,9 @@ _SEARCH = {
     Constant.AVAILABLE_G_MASS_EXPONENT: (0.6, -0.5, 1.5),
     Constant.SUPERSONIC_G_LOSS: (0.7, -0.5, 5),
     Constant.THROTTLE_CURVE: (0.01, -1, 1),
+    Constant.ROLL_LOSS_UNDER_LIFT: (0.005, 0, 0.2),
+    Constant.RIGHT_AILERON_G: (-0.1, -6, 6),
+    Constant.LEFT_AILERON_G: (-0.1, -6, 6),
 }
 
 
@@ -61,7 +64,7 @@ def fit_point_mass(cases: list[Case], profile: Profile) -> Floats:
         loss="soft_l1",
         f_scale=_OUTLIER_M,
         x_scale=most - least,
-        max_nfev=40,
+        max_nfev=25,
         ftol=1e-4,
     )
     return constants_of(fit.x)

@@ -46,6 +46,9 @@ class Constant(IntEnum):
     AVAILABLE_G_MASS_EXPONENT = 20
     SUPERSONIC_G_LOSS = 21
     THROTTLE_CURVE = 22
+    ROLL_LOSS_UNDER_LIFT = 23
+    RIGHT_AILERON_G = 24
+    LEFT_AILERON_G = 25
 
 
 @kernel
@@ -99,6 +102,9 @@ def fly_point_mass(
         fastest_radps = c[Constant.ROLL_RATE_RADPS] * pace ** c[Constant.ROLL_RATE_EXPONENT]
         fastest_radps = min(fastest_radps, c[Constant.MAX_ROLL_RATE_RADPS])
         wanted_radps = clip(c[Constant.ROLL_GAIN_PER_S] * roll_rad, -fastest_radps, fastest_radps)
+        aileron = wanted_radps / fastest_radps
+        lift_coefficient = clip(load_g / (pace * pace * lightness), -30.0, 30.0)
+        wanted_radps /= 1.0 + c[Constant.ROLL_LOSS_UNDER_LIFT] * max(lift_coefficient, 0.0) ** 2
         roll_radps += (wanted_radps - roll_radps) * _lag_share(step_s, c[Constant.ROLL_LAG_S])
         supersonic = clip(0.5 + (mach - c[Constant.TRANSONIC_MACH]) / 0.3, 0.0, 1.0)
         # At full stick the elevator's power is shared between holding alpha and overcoming the pitch damping.
@@ -115,10 +121,10 @@ def fly_point_mass(
         steady_g = (idle_g + power * (full_g - idle_g)) * lightness
         thrust_g += (steady_g - thrust_g) * _lag_share(step_s, c[Constant.ENGINE_LAG_S])
         wave = 1.0 + c[Constant.WAVE_DRAG_SHARE] * supersonic
-        lift_coefficient = load_g / (pace * pace * lightness)
         drag_g = c[Constant.DRAG_G] * pace * pace * wave * lightness
-        drag_g += c[Constant.INDUCED_DRAG_G] * load_g * clip(lift_coefficient, -30.0, 30.0)
-        lift_g = load_g * c[Constant.PULL_SHARE]
+        drag_g += c[Constant.INDUCED_DRAG_G] * load_g * lift_coefficient
+        aileron_g = aileron * c[Constant.RIGHT_AILERON_G if aileron > 0.0 else Constant.LEFT_AILERON_G]
+        lift_g = load_g * c[Constant.PULL_SHARE] + aileron_g * min(pace * pace, 1.0) * lightness
 
         rolled_rad = roll_radps * step_s
         mid_lift = unit(combine(lift, 1.0, wing, 0.5 * rolled_rad))
