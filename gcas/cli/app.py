@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gcas.cli import catalogue, compare, run, study, terrain
+from gcas.cli import catalogue, compare, run, study, terrain, train
 from gcas.cli.terminal import plain
 from gcas.errors import InputError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(study.study)
+app.command()(train.train)
 app.command("list")(catalogue.list_bundled)
 app.command()(catalogue.new)
 app.command()(catalogue.schema)

@@ -36,7 +36,7 @@ def error_sizes_m(errors_m: Floats32) -> Floats32:
     return np.pad(np.stack([below_m, aside_m], axis=1), ((0, 0), (0, 0), (PATH_POINTS - errors_m.shape[1], 0)))
 
 
-def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Floats], iterations: int = 250) -> Bounds:
+def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Floats], iterations: int = 400) -> Bounds:
     """The most likely standard deviation of the error at each point, from the last cycle's features."""
     rows, sizes_m = features[-_SHAPE_FLIGHTS:, -1], sizes_m[-_SHAPE_FLIGHTS:]
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
@@ -64,6 +64,7 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
     start = np.random.default_rng(0).normal(0, 0.1, split + (_UNITS + 1) * 2 * len(ramps))
     start[-2 * len(ramps) :] = np.repeat(np.log(np.sqrt(np.mean(sizes_m**2, axis=(0, 2)) + 0.01) / 3), len(ramps))
     hidden, output = layers(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations}).x)
+    hidden[:-1][rows.std(axis=0) < 1e-6] = 0.0
     unscaled = np.vstack([hidden[:-1] / spread[:, None], hidden[-1] - (mean / spread) @ hidden[:-1]])
     return Bounds(*limits, unscaled, output, np.ones(2), np.zeros(2))
 

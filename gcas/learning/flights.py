@@ -43,7 +43,9 @@ class Flights(NamedTuple):
         return Flights(*(column[rows] for column in self))  # type: ignore[call-overload]
 
 
-def fly_batch(profile: Profile, seed: tuple[int, ...], count: int, *, hard: bool = False, blind_too: bool = False) -> Flights:
+def fly_batch(
+    profile: Profile, seed: tuple[int, ...], count: int, *, hard: bool = False, blind_too: bool = False
+) -> Flights:
     """A batch depends only on its seed. Its flights share a plant, whose leftovers only widen the envelope."""
     rng, plant = np.random.default_rng(seed), Plant(profile)
     flights = []

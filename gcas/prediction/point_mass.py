@@ -115,7 +115,9 @@ def fly_point_mass(
             (available_g - load_g) * _lag_share(step_s, c[Constant.FULL_PULL_LAG_S] / pace),
         )
 
-        full_g = (c[Constant.THRUST_G] + c[Constant.THRUST_G_PER_MACH] * mach) * math.sqrt(pressure * math.sqrt(pressure))
+        full_g = (c[Constant.THRUST_G] + c[Constant.THRUST_G_PER_MACH] * mach) * math.sqrt(
+            pressure * math.sqrt(pressure)
+        )
         idle_g = -c[Constant.IDLE_DRAG_G_PER_MACH] * mach * pressure
         power = throttle * (1.0 + c[Constant.THROTTLE_CURVE] * (throttle - 1.0))
         steady_g = (idle_g + power * (full_g - idle_g)) * lightness

@@ -1,0 +1,80 @@
+"""How a predictor does against recoveries really flown."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.stats import binomtest
+
+from gcas.assessment.recovery_trigger import lowest_point_m
+from gcas.compiled import Floats
+from gcas.flight.exchange import Prediction
+from gcas.learning.samples import Case
+
+_DESCENT_SINE = math.sin(math.radians(10))
+
+
+def lowest_point_errors(cases: Sequence[Case], predictions: Sequence[Prediction]) -> dict[str, Any]:
+    """In descents of 10° or more. A positive error is optimistic: the aircraft went lower than predicted."""
+    descents = [(case, prediction) for case, prediction in zip(cases, predictions, strict=True) if _descends(case)]
+    if not descents:
+        return {"flights": 0}
+    errors_m = np.array([lowest_point_m(p.path_m) - lowest_point_m(case.flown_m.astype(float)) for case, p in descents])
+    bounds_m = [prediction.vertical_bound_m[prediction.path_m[:, 2].argmin()] for _, prediction in descents]
+    path_errors_m = np.array([p.path_m - case.flown_at(p.times_s) for case, p in descents])
+    return {
+        "flights": len(descents),
+        "lowest_rms_m": _rms(errors_m),
+        "lowest_optimistic_99_m": float(np.percentile(errors_m, 99)),
+        "lowest_worst_m": float(np.abs(errors_m).max()),
+        "lowest_median_bound_m": float(np.median(bounds_m)),
+        "path_vertical_rms_m": _rms(path_errors_m[..., 2]),
+        "path_horizontal_rms_m": _rms(np.hypot(path_errors_m[..., 0], path_errors_m[..., 1])),
+    }
+
+
+def coverage(cases: Sequence[Case], predictions: Sequence[Prediction], stated: Sequence[float]) -> dict[str, Any]:
+    """How many flights left the bound anywhere along their path, and the chance of so many if it held as stated."""
+    escapes = np.zeros(2, int)
+    for case, prediction in zip(cases, predictions, strict=True):
+        error_m = case.flown_at(prediction.times_s) - prediction.path_m
+        escapes[0] += np.any(-error_m[:, 2] > prediction.vertical_bound_m)
+        escapes[1] += np.any(np.hypot(error_m[:, 0], error_m[:, 1]) > prediction.horizontal_bound_m)
+    return {
+        side: {
+            "stated": float(share),
+            "flights": len(cases),
+            "outside": int(count),
+            "p_value": float(binomtest(int(count), len(cases), 1 - share, "greater").pvalue),
+        }
+        for side, share, count in zip(("below", "aside"), stated, escapes, strict=True)
+    }
+
+
+def score(
+    predict: Callable[[Case], Prediction], exact: list[Case], mixed: list[Case], stated: Sequence[float]
+) -> dict[str, Any]:
+    """`exact` are the test flights sensed exactly, and `mixed` the same flights sensed as in calibration."""
+    on_exact, on_mixed = [predict(case) for case in exact], [predict(case) for case in mixed]
+
+    def among(cases: list[Case], predictions: list[Prediction], chosen: Callable[[Case], bool]) -> dict[str, Any]:
+        rows = [row for row, case in enumerate(cases) if chosen(case)]
+        return lowest_point_errors([cases[row] for row in rows], [predictions[row] for row in rows])
+
+    return {
+        "calm": among(exact, on_exact, lambda case: not case.gusty),
+        "gusty": among(exact, on_exact, lambda case: case.gusty),
+        "imperfect_sensors": among(mixed, on_mixed, lambda case: not case.exact),
+        "bound": coverage(mixed, on_mixed, stated),
+        "fallback_share": float(np.mean([prediction.fallback for prediction in on_mixed])),
+    }
+
+
+def _descends(case: Case) -> bool:
+    state = case.situation.state
+    return state.down_mps >= _DESCENT_SINE * math.hypot(state.north_mps, state.east_mps, state.down_mps)
+
+
+def _rms(values: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(values))))

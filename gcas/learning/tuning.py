@@ -1,0 +1,49 @@
+"""Choosing the attention network's units and learning rate, by CPO or by the random search that is its control."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gcas.compiled import Floats
+from gcas.learning.optimisers import CrestedPorcupine, Optimiser, RandomSearch
+from gcas.learning.problem import Problem, Recipe
+from gcas.storage import read_json, write_json
+
+SEARCHES: dict[str, Optimiser] = {"cpo": CrestedPorcupine(population=8), "random-search": RandomSearch()}
+LEAST_UNITS = 16
+LEARNING_RATES = (1e-4, 1e-2)
+_FAILED_LOSS = 1e3
+
+
+def tune(
+    search: str, problem: Problem, trial: Recipe, most_units: int, evaluations: int, memory: Path | None = None
+) -> dict[str, Any]:
+    """The best settings found, and the best validation loss after each evaluation.
+
+    Each candidate is trained by the `trial` recipe. Its score is kept in `memory`, so an interrupted search resumes.
+    """
+    from gcas.learning.fitting import fit_deep, scale
+
+    scaled = scale(problem)
+    scores: dict[str, float] = read_json(memory) if memory and memory.exists() else {}
+
+    def settings_at(point: Floats) -> tuple[int, float]:
+        return trial.heads * round(point[0] / trial.heads), float(f"{10 ** point[1]:.2g}")
+
+    def score(point: Floats) -> float:
+        units, learning_rate = settings_at(point)
+        key = f"{units} {learning_rate}"
+        if key not in scores:
+            _, (_, valid_loss) = fit_deep("cla", scaled, replace(trial, units=units, learning_rate=learning_rate))
+            scores[key] = valid_loss[-1] if math.isfinite(valid_loss[-1]) else _FAILED_LOSS
+            if memory:
+                write_json(memory, scores)
+        return scores[key]
+
+    lower, upper = zip((LEAST_UNITS, most_units), np.log10(LEARNING_RATES), strict=True)
+    best = SEARCHES[search].minimise(score, lower, upper, evaluations, np.random.default_rng(trial.seed))
+    units, learning_rate = settings_at(best.point)
+    return {"units": units, "learning_rate": learning_rate, "loss": best.value, "history": best.history}

@@ -1,0 +1,105 @@
+"""The data and half-made pieces of one training, each kept on disk as soon as it is made."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from gcas.compiled import Floats
+from gcas.flight.profile import Profile
+from gcas.learning.dataset import Part, flights_of
+from gcas.learning.flights import Flights
+from gcas.learning.point_mass_fit import fit_point_mass
+from gcas.learning.problem import Problem, Recipe, Trained
+from gcas.learning.samples import Case, Samples, make_samples, sense_flights
+from gcas.prediction.kinematic import PointMass
+from gcas.prediction.model import fingerprint
+from gcas.prediction.point_mass import PATH_POINTS
+from gcas.storage import read_json, replacing, write_json
+
+IMPERFECT_SHARE = 0.35
+_DATA_SEED = 1
+_AXIS_IMPORTANCE = (0.3, 0.5, 1.0)
+# Flights in each part, for each flight that is learnt from.
+_SHARES: dict[Part, float] = {
+    "training": 22 / 36,
+    "hard": 14 / 36,
+    "validation": 3 / 36,
+    "calibration": 8 / 36,
+    "test": 10 / 36,
+    "oracle-calibration": 1.5 / 36,
+    "oracle-test": 1 / 36,
+}
+_FEWEST_FLIGHTS = 30
+
+
+def digest(*settings: object) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """Pieces are filed under the settings that made them, so a changed training never picks up a stale one."""
+
+    profile: Profile
+    flights: int
+    root: Path
+
+    def __getstate__(self) -> dict[str, object]:
+        # A worker reads the data from disk rather than be sent it.
+        return {"profile": self.profile, "flights": self.flights, "root": self.root}
+
+    @property
+    def _flights_folder(self) -> Path:
+        return self.root / digest(fingerprint(self.profile), self.profile.limits.model_dump())
+
+    @property
+    def folder(self) -> Path:
+        return self._flights_folder / f"from-{self.flights}"
+
+    def count(self, part: Part) -> int:
+        return max(round(_SHARES[part] * self.flights), _FEWEST_FLIGHTS)
+
+    def flown(self, part: Part, workers: int | None = None) -> Flights:
+        return flights_of(part, self.count(part), self.profile, _DATA_SEED, self._flights_folder, workers)
+
+    def cases(self, part: Part, imperfect_share: float = IMPERFECT_SHARE) -> list[Case]:
+        return sense_flights(self.flown(part), self.profile, imperfect_share, list(_SHARES).index(part))
+
+    @cached_property
+    def constants(self) -> Floats:
+        path = self.folder / "point-mass.json"
+        if not path.exists():
+            write_json(path, fit_point_mass(self.cases("training"), self.profile).tolist())
+        return np.array(read_json(path))
+
+    def samples(self, part: Part) -> Samples:
+        """A flight that is learnt from counts twice: sensed exactly, and imperfectly."""
+        path = self.folder / f"{part}.npz"
+        if not path.exists():
+            cases = self.cases(part) if part == "calibration" else self.cases(part, 0.0) + self.cases(part, 1.0)
+            with replacing(path) as scratch:
+                np.savez(scratch, **make_samples(cases, PointMass(self.profile, self.constants))._asdict())
+        with np.load(path) as stored:
+            return Samples(**stored)
+
+    @cached_property
+    def problem(self) -> Problem:
+        learnt = [np.concatenate(pair) for pair in zip(self.samples("training"), self.samples("hard"), strict=True)]
+        order = np.random.default_rng(_DATA_SEED).permutation(len(learnt[0]))
+        importance = np.tile(np.array(_AXIS_IMPORTANCE, np.float32), PATH_POINTS - 1)
+        return Problem(learnt[0][order], learnt[1][order], *self.samples("validation"), importance)
+
+    def trained(self, name: str, recipe: Recipe) -> Trained:
+        path = self.folder / f"{name}-{digest(asdict(recipe))}.json"
+        if not path.exists():
+            from gcas.learning.fitting import fit_network
+
+            record = asdict(fit_network(name, self.problem, recipe))
+            with replacing(path.with_suffix(".tflite")) as scratch:
+                scratch.write_bytes(record.pop("network"))
+            write_json(path, record)
+        return Trained(network=path.with_suffix(".tflite").read_bytes(), **read_json(path))
