@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gcas.flight.state import State as State
     from gcas.predictors import register_predictor as register_predictor
     from gcas.reaction_time import UnprotectedFlight as UnprotectedFlight
+    from gcas.reporting.run.recording import load_recording as load_recording
     from gcas.result import Result as Result
     from gcas.scenario.files import load_scenario as load_scenario
     from gcas.scenario.schema import Scenario as Scenario
@@ -47,6 +48,7 @@ _HOMES = {
     "estimate_rare_failures": "studies.rare",
     "load_comparison": "studies.comparison",
     "load_rare_result": "studies.rare",
+    "load_recording": "reporting.run.recording",
     "load_scenario": "scenario.files",
     "load_study": "studies.files",
     "load_study_result": "studies.results",

@@ -1,12 +1,15 @@
 """The result of one run."""
 
 import math
+import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gcas.compiled import Floats
 from gcas.flight.state import CYCLES_PER_S, State
 from gcas.predictors import canonical_name
 from gcas.record import Cycle, FlyUp
@@ -14,17 +17,86 @@ from gcas.scenario.schema import Scenario
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+    from gcas.reporting.run.recording import Recording
 
 FORMAT = 1
 
 
+class Displayed:
+    """How a run shows itself, whether just flown or read from a folder. Drawing is imported only when asked for."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def summary(self) -> dict[str, Any]: ...
+        @property
+        def columns(self) -> dict[str, Floats]: ...
+        @property
+        def recording(self) -> Recording: ...
+
+    @cached_property
+    def trajectory(self) -> "pd.DataFrame":
+        """As trajectory.csv."""
+        import pandas as pd
+
+        return pd.DataFrame(self.columns)
+
+    @property
+    def flyup_table(self) -> "pd.DataFrame":
+        """A row for each fly-up, with its buffer item by item."""
+        import pandas as pd
+
+        flyups = self.summary["flyups"]
+        return pd.json_normalize(flyups, sep="_") if flyups else pd.DataFrame(columns=["start_s", "end_s"])
+
+    def plot(self, kind: str = "overview", *, units: str = "si", flyup: int | None = None) -> "Figure":
+        """Draw "overview", "view", "map", "profile" or "histories", in "si" or "aviation" units."""
+        from gcas.reporting.run.figures import run_figure
+        from gcas.reporting.style import units_named
+
+        return run_figure(self.recording, kind, units_named(units), flyup)
+
+    def _repr_html_(self) -> str:
+        from gcas.reporting.run.report import notebook_html
+
+        return notebook_html(self.recording)
+
+    def __repr__(self) -> str:
+        shown = {key: self.summary[key] for key in ("title", "outcome", "end_s", "min_clearance_m")}
+        facts = ", ".join(
+            f"{key}={round(value, 1) if isinstance(value, float) else value!r}" for key, value in shown.items()
+        )
+        return f"<{type(self).__name__} {facts}, flyups={len(self.summary['flyups'])}>"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Displayed):
     scenario: Scenario
     cycles: list[Cycle]
     """One for each cycle, and a last for the instant at which the run ended."""
     flyups: list[FlyUp]
     peak_load_factor_g: float
+    wind_draws: Floats | None = None
+    """Those that the caller gave in place of the scenario's."""
+    stand_ins: tuple[str, ...] = ()
+    """Which of "pilot" and "trigger" the caller gave in place of the scenario's."""
+
+    def save(self, folder: str | os.PathLike[str], *, units: str = "si") -> None:
+        """Write the files that `gcas run` does, in place of any earlier run's."""
+        from gcas.reporting.folder import ResultFolder
+        from gcas.reporting.run.files import save_run
+        from gcas.reporting.style import units_named
+
+        save_run(self, ResultFolder(Path(folder)), units_named(units))
+
+    @cached_property
+    def recording(self) -> "Recording":
+        """All that the figures need. Making it flies the scenario again with the system off."""
+        from gcas.reporting.run.capture import capture
+
+        return capture(self)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -52,10 +124,8 @@ class Result:
         }
 
     @cached_property
-    def trajectory(self) -> "pd.DataFrame":
-        """As trajectory.csv."""
-        import pandas as pd
-
+    def columns(self) -> dict[str, Floats]:
+        """The trajectory as plain arrays, which spares the import of pandas."""
         times_s, states, contacts, verdicts, flying_up = zip(*self.cycles, strict=True)
         state = State._make(np.array(states).T)
         terrain_m = np.array([contact.terrain_msl_m for contact in contacts])
@@ -88,7 +158,7 @@ class Result:
             "wind_down_mps": state.gust_down_mps,
             **{name: getattr(state, name) for name in ("pitch_stick", "roll_stick", "throttle")},
         }
-        return pd.DataFrame(columns)
+        return {name: np.asarray(values) for name, values in columns.items()}
 
 
 def _depends_on_void(cycle: Cycle) -> bool:

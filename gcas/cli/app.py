@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gcas.cli import catalogue, compare, run, study, terrain, train
+from gcas.cli import catalogue, compare, report, run, study, terrain, train
 from gcas.cli.terminal import plain
 from gcas.errors import InputError
 
@@ -19,6 +19,7 @@ app.command()(run.run)
 app.command()(compare.compare)
 app.command()(study.study)
 app.command()(train.train)
+app.command()(report.report)
 app.command("list")(catalogue.list_bundled)
 app.command()(catalogue.new)
 app.command()(catalogue.schema)

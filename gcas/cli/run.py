@@ -1,11 +1,31 @@
 """`gcas run`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from gcas.cli.terminal import RESULTS_FOLDER, AsJson, Assignments, announcing_compilation, overrides_from, print_json
+from gcas.cli.terminal import (
+    RESULTS_FOLDER,
+    AsJson,
+    Assignments,
+    announcing_compilation,
+    overrides_from,
+    plain,
+    print_json,
+)
+
+if TYPE_CHECKING:
+    from gcas.reporting.folder import ResultFolder
+    from gcas.reporting.run.recording import Recording
+    from gcas.reporting.style import Units
+
+DisplayUnits = Annotated[
+    Literal["si", "aviation"],
+    typer.Option(case_sensitive=False, help="The units of the text and figures. Data files are always SI."),
+]
+_MOST_FLYUPS = 3
 
 
 def run(
@@ -14,20 +34,51 @@ def run(
     out: Annotated[
         Path | None, typer.Option(help=f"The folder for the results. By default {RESULTS_FOLDER}/NAME.")
     ] = None,
+    units: DisplayUnits = "si",
     as_json: AsJson = False,
 ) -> None:
-    """Fly a scenario."""
-    from gcas.scenario.files import load_scenario, scenario_toml
-    from gcas.simulation import simulate
-    from gcas.storage import write_json
+    """Fly a scenario, and write its results, figure and report."""
+    from gcas.scenario.files import load_scenario
 
+    loaded = load_scenario(scenario, overrides_from(assignments))
+
+    from gcas.reporting.folder import ResultFolder
+    from gcas.reporting.page import REPORT_FILE
+    from gcas.reporting.run.files import RUN_FILES, save_run
+    from gcas.reporting.style import UNITS
+    from gcas.simulation import simulate
+
+    folder = ResultFolder(out or RESULTS_FOLDER / Path(scenario).stem)
+    folder.require_room_for(RUN_FILES)
     with announcing_compilation():
-        result = simulate(load_scenario(scenario, overrides_from(assignments)))
-    folder = out or RESULTS_FOLDER / Path(scenario).stem
-    write_json(folder / "summary.json", result.summary)
-    result.trajectory.to_csv(folder / "trajectory.csv", index=False)
-    (folder / "scenario.toml").write_text(scenario_toml(result.scenario), encoding="utf-8")
+        result = simulate(loaded)
+        save_run(result, folder, UNITS[units])
+    mention_set_aside(folder)
     if as_json:
         print_json(result.summary)
     else:
-        print(result.summary["outcome"])
+        print(_verdict(result.recording, UNITS[units]))
+        print(plain(f"\nResults are in {folder.path}. Open {REPORT_FILE} there to see the flight."))
+
+
+def mention_set_aside(folder: "ResultFolder") -> None:
+    for path in folder.set_aside:
+        print(plain(f"A file that you had written or edited was in the way. It is now {path}."), file=sys.stderr)
+
+
+def _verdict(recording: "Recording", units: "Units") -> str:
+    from gcas.reporting.run import narrative
+    from gcas.reporting.style import one_line
+
+    count = len(recording.flyup_rows)
+    details = narrative.findings(recording, units)
+    details += [narrative.explain_flyup(recording, index, units) for index in range(min(count, _MOST_FLYUPS))]
+    if count > _MOST_FLYUPS:
+        details.append(f"The summary lists all {count} fly-ups.")
+    lines = [
+        f"{recording.summary['title']} ({narrative.setting(recording)})",
+        f"{narrative.headline(recording)}.",
+        *(f"  {detail}" for detail in details),
+        *(f"Caution: {caution}" for caution in narrative.cautions(recording.summary, recording.stand_ins)),
+    ]
+    return "\n".join(map(one_line, lines))

@@ -33,7 +33,7 @@ PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK, GREY, "#8c6d31")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "h")
 """One for each colour of the palette, so that series stay apart in black and white."""
 
-FIGURE_FORMATS = ("png", "svg", "pdf")
+PAPER_DPI = 300
 
 _SETTINGS: dict[Any, Any] = {
     "axes.edgecolor": GREY,
@@ -97,9 +97,9 @@ def one_line(text: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]", " ", str(text))
 
 
-def literal(text: object, width: int = 110) -> str:
-    """Users' text for a figure: at most two lines, and never read as mathematics."""
-    return textwrap.fill(one_line(text), width, max_lines=2, placeholder=" …").replace("$", r"\$")
+def literal(text: object, width: int = 110, lines: int = 2) -> str:
+    """Users' text for a figure: wrapped, cut short if need be, and never read as mathematics."""
+    return textwrap.fill(one_line(text), width, max_lines=lines, placeholder=" …").replace("$", r"\$")
 
 
 def styled(draw: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:

@@ -1,0 +1,62 @@
+"""`gcas report`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcas.cli.run import DisplayUnits, mention_set_aside
+from gcas.cli.terminal import AsJson, plain, print_json
+from gcas.errors import InputError
+
+
+class FigureFormat(StrEnum):
+    PNG = "png"
+    SVG = "svg"
+    PDF = "pdf"
+
+
+def report(
+    path: Annotated[Path, typer.Argument(metavar="DIR", help="The results of a run, a comparison or a study.")],
+    units: DisplayUnits = "si",
+    figures: Annotated[
+        list[FigureFormat] | None,
+        typer.Option(case_sensitive=False, help="Also save each figure for a paper, in this format. May be repeated."),
+    ] = None,
+    animation: Annotated[bool, typer.Option("--animation", help="Also save a run as flight.gif.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw the report, figures and exports again from stored results, without flying."""
+    kind = _kind_of_results(path)
+    if animation and kind != "run":
+        raise InputError(f"--animation is for a single run, and {path} holds a {kind}. Replay one of its cases first.")
+
+    from gcas.reporting.folder import ResultFolder
+    from gcas.reporting.style import UNITS
+
+    folder, formats = ResultFolder(path), [file_format.value for file_format in figures or []]
+    if kind == "run":
+        from gcas.reporting.run.files import redraw_run
+
+        names = redraw_run(folder, UNITS[units], formats, animation)
+    else:
+        from gcas.reporting.study_files import stored_figures, write_report
+
+        names = write_report(folder, *stored_figures(path, kind, UNITS[units]), UNITS[units], formats, keep_others=True)
+    mention_set_aside(folder)
+    if as_json:
+        print_json({"type": kind, "files": [str(path / name) for name in names]})
+    else:
+        print(plain(f"Wrote {', '.join(names)} in {path}"))
+
+
+def _kind_of_results(path: Path) -> str:
+    from gcas.storage import read_json
+
+    try:
+        return str(read_json(path / "summary.json").get("type", "run"))
+    except (OSError, ValueError, AttributeError) as error:
+        raise InputError(
+            f"{path}: no readable summary.json. Name a folder that gcas run, compare or study has finished writing."
+        ) from error

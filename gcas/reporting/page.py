@@ -1,0 +1,112 @@
+"""Pages of one file that work offline, and the blocks that they are made of.
+
+    Page("Wind study", "No impact in 1,000 runs", sections=[
+        Section("Outcomes", [Text("One row a predictor."), Table(["Predictor", "Runs"], [["cla", "1,000"]])]),
+        Section("Clearance", [Picture.of(figure, "The least clearance of each run.")]),
+    ]).write(folder / "report.html")
+
+Every string is escaped, so any of them may come from a user's file.
+"""
+
+import base64
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from gcas.reporting.style import figure_bytes, one_line
+from gcas.storage import replacing
+
+REPORT_FILE = "report.html"
+_SCREEN_DPI = 100
+
+
+class Text(NamedTuple):
+    text: str
+
+
+class Command(NamedTuple):
+    """A command line to copy. It may also be a cell of a table."""
+
+    words: Sequence[object]
+
+    def __str__(self) -> str:
+        words = [str(word) for word in self.words]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+class Table(NamedTuple):
+    """Cells are shown as given, and None as a dash. The first `text_columns` are set left, and the rest right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    text_columns: int = 1
+
+
+class Picture(NamedTuple):
+    png: bytes
+    width_px: int
+    caption: str
+
+    @classmethod
+    def of(cls, figure: Figure, caption: str = "", dpi: float | None = None) -> "Picture":
+        return cls(figure_bytes(figure, "png", dpi), round(figure.get_figwidth() * _SCREEN_DPI), caption)
+
+
+class Custom(NamedTuple):
+    """A template of gcas/reporting/templates, which sees `values`."""
+
+    template: str
+    values: Mapping[str, Any]
+
+
+Block = Text | Command | Table | Picture | Custom
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    verdict: str
+    subtitle: str = ""
+    tone: Literal["good", "bad", "neutral"] = "neutral"
+    findings: Sequence[str] = ()
+    cautions: Sequence[str] = ()
+    sections: Sequence[Section] = ()
+
+    def fragment(self) -> str:
+        """For a notebook's cell. Its styles reach nothing outside it."""
+        return _templates().get_template("article.html").render(page=self)
+
+    def write(self, path: Path) -> None:
+        with replacing(path) as scratch:
+            scratch.write_text(_templates().get_template("page.html").render(page=self), encoding="utf-8")
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("gcas.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "base64": lambda data: base64.b64encode(data).decode(),
+        "kind": lambda block: type(block).__name__,
+        "line": one_line,
+    }
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return templates

@@ -1,0 +1,119 @@
+"""Making a run's recording: what the system saw, what would have happened without it, and the ground beneath."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from gcas.assessment.recovery_trigger import corridor_points
+from gcas.assessment.verdict import Verdict
+from gcas.flight.exchange import Corridor
+from gcas.flight.geometry import local_scales, offset_to_degrees
+from gcas.flight.profile import load_profile
+from gcas.flight.state import cycle_at
+from gcas.reaction_time import UnprotectedFlight
+from gcas.record import FlyUp
+from gcas.reporting.run.ground import Ground
+from gcas.reporting.run.recording import Columns, Look, Recording, Unprotected
+from gcas.result import Result
+from gcas.scanning import Scanner
+from gcas.world.randomness import stream
+from gcas.world.terrain import open_onboard_map, open_terrain
+from gcas.world.world import reach_m
+
+_EVEN_LOOKS = 600
+_CLOSE_UPS = 4
+_CLOSE_UP_CYCLES = 50
+
+
+def capture(result: Result) -> Recording:
+    scenario = result.scenario
+    profile = load_profile(scenario.aircraft.model)
+    looks = {}
+    if scenario.gcas.enabled:
+        onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
+        looks = _looks(result, Scanner(onboard, reach_m(profile)))
+    unprotected, unprotected_columns = _fly_unprotected(result)
+    paths = [result.columns, unprotected_columns] if unprotected else [result.columns]
+    # Each path is walked back to the start, so that longitudes unwrap across the antimeridian.
+    outline = (
+        np.concatenate([part for path in paths for part in (path[name], path[name][::-1])])
+        for name in ("latitude_deg", "longitude_deg")
+    )
+    return Recording(
+        result.summary,
+        profile.title,
+        Path(scenario.terrain.source).name,
+        list(result.stand_ins),
+        result.columns,
+        unprotected,
+        unprotected_columns,
+        looks,
+        Ground.around(open_terrain(scenario.terrain), *outline),
+    )
+
+
+def _fly_unprotected(result: Result) -> tuple[Unprotected | None, Columns]:
+    parting_s = [flyup.start_s for flyup in result.flyups[:1]]
+    if result.scenario.reaction.warning_delay_s is not None and result.summary["first_warning_s"] is not None:
+        parting_s.append(result.summary["first_warning_s"])
+    if not parting_s or "pilot" in result.stand_ins:
+        return None, {}
+    flight, row = UnprotectedFlight(result.scenario, result.wind_draws), cycle_at(min(parting_s))
+    # It is another flight altogether if, say, the terrain file has changed since.
+    if [cycle.state for cycle in flight.result.cycles[row : row + 1]] != [result.cycles[row].state]:
+        return None, {}
+    summary = flight.result.summary
+    spare_s = flight.reaction_time_s(result.flyups[0].start_s) if result.flyups else None
+    return (
+        Unprotected(summary["outcome"], summary["end_s"], summary["min_clearance_m"], spare_s),
+        {name: values[row:] for name, values in flight.result.columns.items()},
+    )
+
+
+def _looks(result: Result, scanner: Scanner) -> dict[int, Look]:
+    """Every cycle of a short run. Of a long one, an even share, each fly-up, and the cycles round the first few."""
+    cycles = len(result.cycles) - 1
+    flyups = {cycle_at(flyup.start_s): flyup for flyup in result.flyups[:_EVEN_LOOKS]}
+    rows = {*range(0, cycles, cycles // _EVEN_LOOKS + 1 if cycles > _EVEN_LOOKS else 1), *flyups}
+    for middle in [*list(flyups)[:_CLOSE_UPS], int(np.nanargmin(result.columns["clearance_m"]))]:
+        rows.update(range(max(middle - _CLOSE_UP_CYCLES, 0), min(middle + _CLOSE_UP_CYCLES, cycles)))
+    verdicts = {row: _as_seen(flyups[row]) if row in flyups else result.cycles[row].verdict for row in sorted(rows)}
+    return {
+        row: _look(row, verdict, verdict.corridor, scanner) for row, verdict in verdicts.items() if verdict.corridor
+    }
+
+
+def _as_seen(flyup: FlyUp) -> Verdict:
+    """A trigger of the user's own may name no corridor. Its fly-up is then shown with the predictor's."""
+    if flyup.verdict.corridor or not flyup.prediction:
+        return flyup.verdict
+    state, prediction = flyup.situation.state, flyup.prediction
+    points_m, _ = corridor_points(*prediction[1:4], state.altitude_msl_m, 0.0)
+    return flyup.verdict._replace(prediction=prediction, corridor=Corridor(*state[:2], points_m))
+
+
+def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> Look:
+    north_m, east_m, floor_msl_m, half_width_m = corridor.points_m.T
+    altitude_msl_m, prediction = floor_msl_m, verdict.prediction
+    if prediction:
+        # The verdict holds the floor but not the sensed altitude that it hangs from.
+        sensed_msl_m = floor_msl_m[0] - corridor_points(*prediction[1:4], 0.0, 0.0)[0][0, 2]
+        altitude_msl_m = sensed_msl_m + prediction.path_m[:, 2]
+    scales = local_scales(corridor.latitude_deg, float(altitude_msl_m[0]))
+    offsets_deg = np.array([offset_to_degrees(scales, *point) for point in corridor.points_m[:, :2].tolist()])
+    ground_msl_m, ones = scanner.profile_m(corridor), np.ones(len(north_m))
+    margin_m = verdict.buffer.total_m - verdict.buffer.prediction_m
+    return Look(
+        row * ones,
+        corridor.latitude_deg + offsets_deg[:, 0],
+        corridor.longitude_deg + offsets_deg[:, 1],
+        np.append(0.0, np.cumsum(np.hypot(np.diff(north_m), np.diff(east_m)))),
+        altitude_msl_m,
+        floor_msl_m,
+        half_width_m,
+        np.append(ground_msl_m, ground_msl_m[-1]),
+        (margin_m if math.isfinite(margin_m) else 0.0) * ones,
+        (np.arange(len(ones)) == (verdict.scan or scanner.scan(corridor)).segment) * ones,
+        bool(prediction) * ones,
+    )

@@ -1,0 +1,77 @@
+"""The static figures of a run: the overview, and each of its panels at the size of a paper's column."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from gcas.errors import InputError, suggest
+from gcas.reporting.run import narrative
+from gcas.reporting.run.histories import PANELS, draw_histories
+from gcas.reporting.run.recording import Recording
+from gcas.reporting.run.side_profile import draw_side_profile
+from gcas.reporting.run.views import draw_map, draw_view
+from gcas.reporting.style import GREY, Units, literal, new_figure, styled
+
+KINDS = ("overview", "view", "map", "profile", "histories")
+
+
+@styled
+def run_figure(recording: Recording, kind: str, units: Units, flyup: int | None = None) -> Figure:
+    """`flyup` counts from 1. By default the profile shows the first, or else the closest point to the ground."""
+    rows = recording.flyup_rows
+    if flyup is not None and not 1 <= flyup <= len(rows):
+        raise InputError(f"flyup is {flyup}, but this run has {len(rows)}. They count from 1.")
+    row = rows[(flyup or 1) - 1] if rows else recording.lowest_row
+    match kind:
+        case "overview":
+            return _overview(recording, row, units)
+        case "view":
+            figure = new_figure(7, 4)
+            draw_view(figure.subplots(), recording)
+            add_key(figure, figure.axes[0], loc="outside lower center", ncols=4)
+        case "map":
+            figure = new_figure(5, 5.4)
+            draw_map(figure.subplots(), recording, units)
+            add_key(figure, figure.axes[0], loc="outside lower center", ncols=2)
+        case "profile":
+            figure = new_figure(7, 3.8)
+            draw_side_profile(figure.subplots(), recording, row, units)
+        case "histories":
+            figure = new_figure(7, 5)
+            draw_histories(figure.subplots(PANELS), recording, units)
+            figure.align_ylabels()
+        case _:
+            raise InputError(f"There is no figure named '{kind}'. {suggest(kind, KINDS)}")
+    return figure
+
+
+def add_key(figure: Figure, axes: Axes, **placing: object) -> None:
+    keys = dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
+    figure.legend(keys.values(), keys.keys(), **placing)
+
+
+def add_heading(figure: Figure, recording: Recording, note: str) -> None:
+    inch = 1 / figure.get_figheight()
+    title = literal(recording.summary["title"], int(figure.get_figwidth() * 8), lines=1)
+    figure.text(0.012, 1 - 0.3 * inch, title, fontsize=14, fontweight="bold")
+    figure.text(0.012, 1 - 0.55 * inch, literal(note, int(figure.get_figwidth() * 12), lines=1), fontsize=10.5)
+
+
+def _overview(recording: Recording, row: int, units: Units) -> Figure:
+    figure = new_figure(12.5, 9)
+    # Placed by hand: the layout engine would draw everything twice, on every run.
+    figure.set_layout_engine("none")
+    unprotected = narrative.findings(recording, units)[:2]
+    add_heading(figure, recording, " ".join([f"{narrative.headline(recording)}.", *unprotected]))
+    view = figure.add_axes((0.012, 0.51, 0.63, 0.385))
+    draw_view(view, recording)
+    draw_map(figure.add_axes((0.708, 0.51, 0.28, 0.385)), recording, units)
+    add_key(figure, view, loc="center", bbox_to_anchor=(0.5, 0.462), ncols=8, columnspacing=1.4)
+    draw_side_profile(figure.add_axes((0.062, 0.065, 0.42, 0.345)), recording, row, units)
+    grid = figure.add_gridspec(PANELS, left=0.555, right=0.988, bottom=0.065, top=0.41, hspace=0.18)
+    panels = grid.subplots()
+    draw_histories(list(panels), recording, units)
+    for axes in panels:
+        axes.yaxis.set_label_coords(-0.1, 0.5)
+        axes.yaxis.label.set_fontsize(8)
+    figure.text(0.012, 0.008, literal(narrative.setting(recording), lines=1), color=GREY, fontsize=8)
+    return figure

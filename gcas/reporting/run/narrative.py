@@ -1,0 +1,152 @@
+"""A run in words, for the terminal, the pages, the figures and the exports."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gcas.reaction_time import NUISANCE_CLEARANCE_M
+from gcas.reporting.run.recording import Recording
+from gcas.reporting.style import Units
+from gcas.units import MPS_PER_KT
+
+BUFFER_ITEMS = {
+    "minimum_m": "Minimum clearance",
+    "prediction_m": "Prediction error",
+    "map_m": "Map error",
+    "navigation_m": "Navigation error",
+    "timing_m": "Loss in one more cycle",
+}
+_ENDINGS = {
+    "no_impact": "No impact in {:.1f} s",
+    "impact": "Impact at {:.1f} s",
+    "left_terrain": "Left the map at {:.1f} s",
+    "diverged": "The simulation diverged at {:.1f} s",
+}
+_HANDBACKS = {"released": "handed back", "overridden": "was overridden by the pilot"}
+
+
+class Event(NamedTuple):
+    row: int
+    name: str
+
+
+def headline(recording: Recording) -> str:
+    summary = recording.summary
+    ending, flyups = _ENDINGS[summary["outcome"]].format(summary["end_s"]), len(summary["flyups"])
+    if not summary["enabled"]:
+        return f"{ending}, with the system off"
+    if not flyups:
+        return f"{ending}, with no fly-up"
+    return f"{ending}, {'despite' if summary['outcome'] == 'impact' else 'with'} {flyups} fly-up{'s' * (flyups > 1)}"
+
+
+def setting(recording: Recording) -> str:
+    summary, parts = recording.summary, [recording.aircraft, f"{recording.terrain} terrain"]
+    if summary["enabled"]:
+        trigger = "your own" if "trigger" in recording.stand_ins else summary["trigger"]
+        parts.append(f"{Path(summary['predictor']).name} predictor" if trigger == "recovery" else f"{trigger} trigger")
+    return ", ".join(parts)
+
+
+def findings(recording: Recording, units: Units) -> list[str]:
+    """What follows the headline: how close it came, and what would have happened otherwise."""
+    summary, height = recording.summary, units.height.text
+    load = f"the peak load factor was {summary['peak_load_factor_g']:.1f} g"
+    if summary["outcome"] == "impact":
+        lines = [f"It hit the ground at {_flight_condition(recording, -1, units)}; {load}."]
+    else:
+        lines = [f"The least clearance was {height(summary['min_clearance_m'])}, and {load}."]
+    if not (unprotected := recording.unprotected):
+        return lines
+    if unprotected.outcome == "impact":
+        lines.append(f"With the system off, it hits the ground at {unprotected.end_s:.1f} s.")
+    elif unprotected.outcome == "no_impact":
+        nuisance = unprotected.min_clearance_m >= NUISANCE_CLEARANCE_M and any(
+            flyup["cause"] == "triggered" for flyup in summary["flyups"]
+        )
+        lines.append(
+            f"With the system off, it stays {height(unprotected.min_clearance_m)} or more above the ground"
+            + (", so the fly-up was a nuisance." if nuisance else ".")
+        )
+    else:
+        ending = "it leaves the map" if unprotected.outcome == "left_terrain" else "the simulation diverges"
+        lines.append(f"With the system off, {ending} at {unprotected.end_s:.1f} s.")
+    if (spare_s := unprotected.reaction_time_s) is not None and spare_s >= 0:
+        lines.append(f"The first fly-up began {spare_s:.1f} s before the last one that would miss the ground.")
+    elif spare_s is not None:
+        lines.append(f"The first fly-up began {-spare_s:.1f} s too late to miss the ground.")
+    return lines
+
+
+def cautions(summary: Mapping[str, Any], stand_ins: Sequence[str] = ()) -> Iterator[str]:
+    """Whatever limits the trust that the result deserves."""
+    if summary["outcome"] == "left_terrain":
+        yield 'The run ends at the edge of the map. Use a larger one, or set terrain.beyond_edge = "mirror".'
+    if summary["outcome"] == "diverged":
+        yield "The flight model gave impossible values, so the run says nothing about what came next."
+    if share := summary["fallback_share"]:
+        yield (
+            f"In {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of its cycles the flight lay outside the "
+            "predictor's training range, and a more cautious prediction stood in."
+        )
+    if seconds := summary["stood_down_s"]:
+        yield f"The system stood down for {seconds:.1f} s, when its inputs were invalid, and could start no fly-up."
+    if seconds := summary["uncovered_s"]:
+        yield f"For {seconds:.1f} s the scan reached past the edge of the map, where there is no protection."
+    if seconds := summary["void_s"]:
+        yield f"For {seconds:.1f} s the clearance rested on a void in the terrain data, whose height is an estimate."
+    if stand_ins:
+        yield f"It flew with your own {' and '.join(stand_ins)}, so its scenario alone does not repeat it."
+
+
+def explain_flyup(recording: Recording, index: int, units: Units) -> str:
+    flyup, row = recording.summary["flyups"][index], recording.flyup_rows[index]
+    columns, height = recording.columns, units.height.text
+    escape = "" if flyup["escape"] == "ahead" else f" ({flyup['escape']})"
+    end = "was still flying when the run ended"
+    if flyup["end_s"] is not None:
+        end = f"{_HANDBACKS[flyup['ended_by']]} at {flyup['end_s']:.1f} s"
+    return (
+        f"Fly-up {index + 1}{escape} began at {flyup['start_s']:.1f} s, {height(columns['clearance_m'][row])} above "
+        f"the ground at {_flight_condition(recording, row, units)}, {_reason(recording, flyup, units)}. It {end}."
+    )
+
+
+def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
+    clearance_m, buffer_m, height = flyup["predicted_clearance_m"], flyup["buffer_m"], units.height.text
+    trigger = recording.summary["trigger"]
+    if flyup["cause"] == "commanded":
+        return "as the scenario commanded"
+    if "trigger" in recording.stand_ins or clearance_m is None or buffer_m is None:
+        return "because the trigger asked for it"
+    if trigger == "altitude-floor":
+        return f"because it was below the floor of {height(buffer_m)}"
+    path = "flying straight on" if trigger == "time-to-impact" else "the predicted recovery"
+    fate = f"cleared the ground by {height(clearance_m)}" if clearance_m > 0 else "met the ground"
+    doubts = ", on a fallback prediction" * flyup["fallback"] + ", over a void in the map" * flyup["on_void"]
+    return f"because {path} {fate} against a buffer of {height(buffer_m)}{doubts}"
+
+
+def _flight_condition(recording: Recording, row: int, units: Units) -> str:
+    path_deg = round(float(recording.columns["flight_path_deg"][row]))
+    path = f"in a {abs(path_deg)}° {'climb' if path_deg > 0 else 'dive'}" if path_deg else "in level flight"
+    return f"{units.speed.text(recording.columns['airspeed_kcas'][row] * MPS_PER_KT)} CAS {path}"
+
+
+def events(recording: Recording) -> list[Event]:
+    """The moments worth a bookmark, in order."""
+    summary, last_row = recording.summary, len(recording.columns["time_s"]) - 1
+    onsets = np.flatnonzero(np.diff(recording.columns["warning"], prepend=0) > 0)
+    found = [Event(int(row), "Warning") for row in onsets if not recording.columns["flyup_active"][row]]
+    for number, (flyup, row) in enumerate(zip(summary["flyups"], recording.flyup_rows, strict=True), 1):
+        found.append(Event(row, f"Fly-up {number}"))
+        if flyup["end_s"] is not None:
+            name = "Hand-back" if flyup["ended_by"] == "released" else "Pilot override"
+            found.append(Event(recording.row_at(flyup["end_s"]), name))
+    if summary["outcome"] != "impact":
+        found.append(Event(recording.lowest_row, "Closest to the ground"))
+    if summary["outcome"] != "no_impact":
+        found.append(Event(last_row, summary["outcome"].replace("_", " ").capitalize()))
+    return sorted(found, key=lambda event: event.row)

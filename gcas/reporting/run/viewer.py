@@ -1,0 +1,142 @@
+"""The interactive part of a run's report: the numbers that its script draws, in the page's units."""
+
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_hex
+
+from gcas.compiled import Floats
+from gcas.flight.state import CYCLES_PER_S
+from gcas.reporting.page import Custom
+from gcas.reporting.relief import HEIGHT_COLOURS
+from gcas.reporting.run import marks, narrative
+from gcas.reporting.run.ground import Ground
+from gcas.reporting.run.histories import clearance_ceiling_m, spans_s
+from gcas.reporting.run.recording import Columns, Look, Recording
+from gcas.reporting.run.side_profile import AHEAD_S, BEHIND_S
+from gcas.reporting.run.views import viewing_bearing_rad
+from gcas.reporting.style import GREY, GROUND, YELLOW, Units
+from gcas.units import MPS_PER_KT
+
+_MOST_ROWS = 3000
+_MOST_EVENTS = 300
+_MOST_LOOK_POINTS = 40
+_SURFACE_STRIDE = 3
+
+
+def viewer(recording: Recording, units: Units) -> Custom:
+    plotly = files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8")
+    return Custom("viewer.html", {"flight": _flight(recording, units), "plotly": plotly})
+
+
+def _flight(recording: Recording, units: Units) -> dict[str, Any]:
+    columns, ground, looks = recording.columns, recording.ground, recording.looks
+    events = narrative.events(recording)[:_MOST_EVENTS]
+    rows = {*looks, *(event.row for event in events), *_telling_rows(columns)}
+    frames = np.array(sorted(rows))
+    flown = _path(columns, frames, ground, units) | {
+        "hits": recording.summary["outcome"] == "impact",
+        "distance": _listed(units.distance(recording.distance_m[frames]), 4),
+        "terrain": _listed(units.height(columns["terrain_msl_m"][frames])),
+        "predicted": _listed(units.height(columns["predicted_clearance_m"][frames])),
+        "buffer": _listed(units.height(columns["buffer_m"][frames])),
+        "speed": _listed(units.speed(columns["airspeed_kcas"][frames] * MPS_PER_KT)),
+        "load": _listed(columns["load_factor_g"][frames], 2),
+        "flyup": columns["flyup_active"][frames].tolist(),
+        **{name: columns[name][frames].tolist() for name in ("warning", "stood_down")},
+        **{name: _listed(columns[f"{name}_deg"][frames]) for name in ("heading", "pitch", "bank")},
+    }
+    unprotected = None
+    if recording.unprotected:
+        off = recording.unprotected_columns
+        unprotected = _path(off, _telling_rows(off), ground, units) | {
+            "hits": recording.unprotected.outcome == "impact"
+        }
+    warnings_s, flyups_s = spans_s(recording)
+    is_recovery = any(look.is_recovery[0] for look in looks.values())
+    return {
+        "enabled": bool(looks),
+        "checked": marks.PREDICTED["label"] if is_recovery else "Line that the trigger checks",
+        "rows": frames.tolist(),
+        "rows_per_s": CYCLES_PER_S,
+        "opening_row": next(iter(recording.flyup_rows), recording.lowest_row),
+        "flown": flown,
+        "unprotected": unprotected,
+        "looks": [_look(looks[row], ground, units) if row in looks else None for row in frames.tolist()],
+        "ground": _surface(ground, units),
+        "bearing": viewing_bearing_rad(recording),
+        "events": [(event.row, f"{event.name}, {columns['time_s'][event.row]:.1f} s") for event in events],
+        "warnings": warnings_s[:_MOST_EVENTS].tolist(),
+        "flyups": flyups_s[:_MOST_EVENTS].tolist(),
+        "clearance_ceiling": units.height(clearance_ceiling_m(recording)),
+        "behind_s": BEHIND_S,
+        "ahead_s": AHEAD_S,
+        "units": {name: unit.symbol for name, unit in units._asdict().items()}
+        | {"height_m": units.height.size_si, "distance_m": units.distance.size_si},
+        "colours": {"ground": GROUND, "quiet": GREY, "warning": YELLOW}
+        | {
+            name.lower(): getattr(marks, name)["color"]
+            for name in ("PILOT", "FLYUP", "PREDICTED", "UNPROTECTED", "IMPACT")
+        },
+    }
+
+
+def _telling_rows(columns: Columns) -> list[int]:
+    """Every row of a short run. Of a long one, the ends, and the lowest and hardest-pulling of each stretch."""
+    count = len(columns["time_s"])
+    size = count // _MOST_ROWS + 1
+    rows = {0, count - 1}
+    for values in (-columns["clearance_m"], columns["load_factor_g"]):
+        stretches = np.nan_to_num(values[: count // size * size], nan=-np.inf).reshape(-1, size)
+        rows.update((np.arange(len(stretches)) * size + stretches.argmax(axis=1)).tolist())
+    return sorted(rows)
+
+
+def _path(columns: Columns, rows: Any, ground: Ground, units: Units) -> dict[str, Any]:
+    picked = {name: values[rows] for name, values in columns.items()}
+    timing = {"time": _listed(picked["time_s"], 3), "clearance": _listed(units.height(picked["clearance_m"]))}
+    return _positions(picked, ground, units) | timing
+
+
+def _positions(path: Columns, ground: Ground, units: Units) -> dict[str, Any]:
+    east_m, north_m = ground.east_north_m(path["latitude_deg"], path["longitude_deg"])
+    return {
+        "east": _listed(units.distance(east_m), 3),
+        "north": _listed(units.distance(north_m), 3),
+        "altitude": _listed(units.height(path["altitude_msl_m"])),
+    }
+
+
+def _look(whole: Look, ground: Ground, units: Units) -> dict[str, Any]:
+    points = np.arange(0, len(whole.row), (len(whole.row) - 1) // _MOST_LOOK_POINTS + 1)
+    look = Look._make(values[points] for values in whole)
+    return _positions(look._asdict(), ground, units) | {
+        "ahead": _listed(units.distance(look.ahead_m), 3),
+        "half_width": _listed(units.distance(look.half_width_m), 3),
+        "floor": _listed(units.height(look.floor_msl_m)),
+        "ground": _listed(units.height(np.fmax.reduceat(whole.ground_msl_m, points))),
+        "margin": round(units.height(look.margin_m[0]), 1),
+        "is_recovery": bool(look.is_recovery[0]),
+    }
+
+
+def _surface(ground: Ground, units: Units) -> dict[str, Any]:
+    heights = units.height(ground.heights_m[::_SURFACE_STRIDE, ::_SURFACE_STRIDE].astype(float))
+    known = heights[np.isfinite(heights)]
+    east, north = (_listed(units.distance(axis_m[::_SURFACE_STRIDE]), 4) for axis_m in ground.axes_m)
+    return {
+        "east": east,
+        "north": north,
+        "heights": _listed(heights),
+        "lowest": float(known.min()) if known.size else 0.0,
+        "highest": float(known.max()) if known.size else 0.0,
+        "colours": [(share, to_hex(HEIGHT_COLOURS(share))) for share in (0.0, 0.25, 0.5, 0.75, 1.0)],
+    }
+
+
+def _listed(values: Floats, decimals: int = 1) -> Any:
+    """Nested lists, with None for what JSON cannot hold."""
+    rounded = values.round(decimals).astype(object)
+    rounded[~np.isfinite(values)] = None
+    return rounded.tolist()
