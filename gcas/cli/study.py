@@ -12,7 +12,6 @@ from gcas.cli.terminal import (
     Assignments,
     announcing_compilation,
     overrides_from,
-    plain,
     print_json,
 )
 from gcas.errors import InputError
@@ -74,19 +73,16 @@ def _search(loaded: "Study", folder: Path, workers: int | None, scheduler: str |
 
 
 def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:
-    from gcas.scenario.files import scenario_toml
     from gcas.simulation import simulate
-    from gcas.storage import write_json
     from gcas.studies.replay import case_scenarios
+    from gcas.studies.tables import replay_table
 
     runs = []
     for index, (arm, scenario) in enumerate(case_scenarios(loaded, case)):
-        result, inner = simulate(scenario), folder / f"{index}-{Path(arm.predictor).name}"
-        write_json(inner / "summary.json", result.summary)
-        result.trajectory.to_csv(inner / "trajectory.csv", index=False)
-        (inner / "scenario.toml").write_text(scenario_toml(scenario), encoding="utf-8")
+        result, inner = simulate(scenario), folder / f"{index}-{Path(arm.predictor).name.replace(':', '-')}"
+        result.save(inner)
         runs.append(result.summary | arm._asdict() | {"folder": str(inner)})
     if as_json:
         print_json({"case": case, "runs": runs})
     else:
-        print(*(plain(f"{run['folder']}: {run['outcome']}") for run in runs), sep="\n")
+        shared.print_tables([replay_table(case, runs)])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gcas.cli.run import mention_set_aside
 from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain, print_json
 from gcas.errors import InputError
 
@@ -71,16 +72,18 @@ def show(
     figures: Iterable[tuple[str, "Figure"]],
     as_json: bool,
 ) -> None:
-    """Save the figures beside the results, and print the summary."""
-    from gcas.reporting.style import save_figure
+    """Save the figures and the report beside the results, and print the summary."""
+    from gcas.reporting.folder import ResultFolder
+    from gcas.reporting.page import REPORT_FILE
+    from gcas.reporting.study_files import write_report
 
-    for name, figure in figures:
-        save_figure(figure, folder / f"{name}.png")
+    write_report(results := ResultFolder(folder), summary, figures)
+    mention_set_aside(results)
     if as_json:
         print_json(summary)
     else:
         print_tables(tables_of(summary))
-        print(plain(f"Results and figures are in {folder}"))
+        print(plain(f"Results are in {folder}. Open {REPORT_FILE} there to see the figures."))
 
 
 def print_tables(tables: Iterable["Table"]) -> None:
@@ -90,7 +93,7 @@ def print_tables(tables: Iterable["Table"]) -> None:
 
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
     for title, header, rows in tables:
-        columns = [Column(plain(name).replace(": ", ":\n"), overflow="fold") for name in header]
+        columns = [Column(plain(name).replace(": ", "\n"), overflow="fold") for name in header]
         grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for row in rows:
             grid.add_row(*map(plain, row))

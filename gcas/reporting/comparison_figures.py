@@ -49,15 +49,20 @@ def flights_figure(comparison: Comparison, units: Units = SI) -> Figure:
     history.legend()
 
     for index, run in enumerate(runs.values()):
-        least_m, spare_s, colour = run["min_clearance_m"] or 0, run["reaction_time_s"], series_style(index)["color"]
-        text = units.height.text(least_m) if run["outcome"] == "no_impact" else run["outcome"].replace("_", " ")
+        least_m, spare_s = run["recovery_clearance_m"] or 0, run["reaction_time_s"]
+        colour = series_style(index)["color"]
+        text = (
+            units.height.text(least_m)
+            if run["outcome"] == "no_impact" and run["flyups"]
+            else run["outcome"].replace("_", " ")
+        )
         clearance.bar_label(clearance.barh(index, units.height(least_m), color=colour), [text], padding=3)
         text = "" if spare_s is None else f"{spare_s:.1f} s"
         reaction.bar_label(reaction.barh(index, spare_s or 0, color=colour), [text], padding=3)
     clearance.set_yticks(range(len(runs)), [literal(name, 30) for name in runs])
     reaction.set_yticks(range(len(runs)), [""] * len(runs))
-    clearance.set(title="Least clearance", xlabel=units.height.symbol)
-    reaction.set(title="Available reaction time", xlabel="s; less is better")
+    clearance.set(title="Recovery clearance", xlabel=units.height.symbol)
+    reaction.set(title="Available reaction time", xlabel="s; below 0 is too late")
     for axes in (clearance, reaction):
         axes.invert_yaxis()
         axes.margins(x=0.35)

@@ -13,7 +13,7 @@ from gcas.reporting.dispersion_figure import paths_figure
 from gcas.reporting.style import SI, Units, literal, new_figure, styled
 from gcas.studies.rare import RareResult
 from gcas.studies.results import StudyResult
-from gcas.studies.tables import arm_label
+from gcas.studies.tables import CLEARANCE_LABELS, arm_label
 
 _MOST_CURVES = 9
 _CURVE_POINTS = 400
@@ -39,7 +39,7 @@ def study_figures(result: StudyResult, units: Units = SI) -> Iterator[tuple[str,
 @styled
 def protection_figure(result: StudyResult, units: Units = SI) -> Figure:
     """Protection, clearance and nuisance or reaction time: against the swept values, or else by kind of encounter."""
-    label, series = _series(result)
+    (label, series), clearance = _series(result), result.summary["clearance_shown"]
     timed = any(entry["reaction_time_s"]["count"] for entry in result.summary["results"])
     figure = new_figure(11, 4)
     panels = figure.subplots(1, 3, sharex=True)
@@ -48,13 +48,11 @@ def protection_figure(result: StudyResult, units: Units = SI) -> Figure:
         style = series_style(index) | {"label": literal(predictor, 40), "linestyle": "-" if result.study.sweeps else ""}
         entries = list(points.values())
         _draw(panels[0], places, [_rate(entry["protection"]) for entry in entries], style)
-        _draw(
-            panels[1], places, units.height(np.array([_spread(entry["min_clearance_m"]) for entry in entries])), style
-        )
+        _draw(panels[1], places, units.height(np.array([_spread(entry[clearance]) for entry in entries])), style)
         third = [_spread(entry["reaction_time_s"]) if timed else _rate(entry["nuisance"]) for entry in entries]
         _draw(panels[2], places, third, style)
     panels[0].set(title="Protection", ylabel="Saved, with 95% interval")
-    panels[1].set(title="Least clearance", ylabel=units.height.label("Median, 5% to 95%"), ylim=(0, None))
+    panels[1].set(title=CLEARANCE_LABELS[clearance], ylabel=units.height.label("Median, 5% to 95%"), ylim=(0, None))
     panels[2].set(title="Available reaction time", ylabel="Median, 5% to 95% (s)")
     if not timed:
         panels[2].set(title="Nuisance fly-ups", ylabel="Of safe flights, with 95% interval")
@@ -71,8 +69,9 @@ def distributions_figure(result: StudyResult, units: Units = SI) -> Figure:
     if len(entries) > _MOST_CURVES or len({str(entry["swept"]) for entry in entries}) > 2:
         entries = [entry for entry in entries if entry["swept"] in (entries[0]["swept"], entries[-1]["swept"])]
     timed = any(entry["reaction_time_s"]["count"] for entry in entries)
+    clearance = result.summary["clearance_shown"]
     columns = {
-        "min_clearance_m": units.height.label("Least clearance"),
+        clearance: units.height.label(CLEARANCE_LABELS[clearance]),
         "reaction_time_s" if timed else "first_flyup_s": "Available reaction time (s)" if timed else "First fly-up (s)",
         "peak_load_factor_g": "Peak load factor (g)",
     }
@@ -99,7 +98,7 @@ def distributions_figure(result: StudyResult, units: Units = SI) -> Figure:
 
 @styled
 def drivers_figure(result: StudyResult) -> Figure:
-    """Which inputs drive the least clearance, for each predictor at its last swept values."""
+    """Which inputs drive the clearance, for each predictor at its last swept values."""
     entries = {entry["predictor"]: entry["drivers"] for entry in result.summary["results"] if entry["drivers"]}
     keys = list(dict.fromkeys(driver["key"] for drivers in entries.values() for driver in drivers))[:12]
     figure = new_figure(8, 1.8 + 0.12 * len(keys) * (len(entries) + 1))
@@ -111,7 +110,8 @@ def drivers_figure(result: StudyResult) -> Figure:
         axes.barh(places, widths, thickness, color=series_style(index)["color"], label=literal(predictor, 40))
     axes.set_yticks(range(len(keys)), [literal(key, 40) for key in keys])
     axes.invert_yaxis()
-    axes.set(xlabel="Variance in the rank of the least clearance that each input explains alone")
+    clearance = CLEARANCE_LABELS[result.summary["clearance_shown"]].lower()
+    axes.set(xlabel=f"Variance in the rank of the {clearance} that each input explains alone")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return _finished(figure, axes, result.summary["title"])
 

@@ -1,4 +1,4 @@
-"""How far a predicted recovery lay from the one really flown."""
+"""The recovery that was really flown: how low it went, and how far it lay from the predicted one."""
 
 from typing import NamedTuple
 
@@ -41,6 +41,14 @@ def first_recovery(result: Result) -> Recovery | None:
         np.column_stack([np.interp(times_s, flown_s, axis) for axis in flown_m.T]),
         flyup.predicted_lowest_msl_m - cycles[lowest].state.altitude_msl_m if lowest < len(cycles) - 1 else None,
     )
+
+
+def recovery_clearance_m(result: Result) -> float | None:
+    """The least clearance from the first fly-up on, which a low entry does not mask. It is 0 after any impact."""
+    if not result.flyups:
+        return 0.0 if result.summary["outcome"] == "impact" else None
+    least_m = min(cycle.contact.least_clearance_m for cycle in result.cycles[cycle_at(result.flyups[0].start_s) :])
+    return least_m if np.isfinite(least_m) else None
 
 
 def prediction_errors(result: Result) -> dict[str, float | None]:

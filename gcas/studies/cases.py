@@ -20,6 +20,9 @@ from gcas.world.terrain import open_terrain
 
 BASELINES = tuple(name for name in get_args(TriggerName) if name != "recovery")
 
+copied_paths: dict[str, str] = {}
+"""On a cluster's worker: where each path of the client's has been copied to."""
+
 
 class Case(NamedTuple):
     """One draw of everything that is random."""
@@ -57,7 +60,7 @@ def draw_case(study: Study, number: int) -> Case:
 def arms_of(study: Study) -> list[Arm]:
     sweeps = study.sweeps
     combinations = zip(*sweeps.values(), strict=True) if study.sweep_together and sweeps else product(*sweeps.values())
-    predictors = study.predictors or [contender_name(scenario_of(study, _middle_case(study), Arm("", {})))]
+    predictors = study.predictors or [_own_contender(study)]
     return [Arm(name, dict(zip(sweeps, values, strict=True))) for values in combinations for name in predictors]
 
 
@@ -83,6 +86,8 @@ def scenario_of(study: Study, case: Case, arm: Arm) -> Scenario:
     contender = contender_keys(arm.predictor) if study.predictors and arm.predictor else {}
     layers = [study.set, contender, drawn_values(study, case) | arm.swept]
     table = {"title": study.title, "pilot": [{"fly": "hold"}]} | (study.scenario or {}) | {"seed": case.seed}
+    if copied_paths:
+        table, *layers = _relocated([table, *layers])
     if case.kind:
         ground = {key: value for layer in layers for key, value in layer.items() if key.split(".")[0] == "terrain"}
         settings = parse_table(TerrainSettings, apply_overrides(table, ground).get("terrain", {}), "terrain")
@@ -109,6 +114,19 @@ def check_values(study: Study, origin: str) -> None:
             pass
     except InputError as error:
         raise InputError(f"{origin}: {str(error).removeprefix('scenario: ')}") from None
+
+
+def _own_contender(study: Study) -> str:
+    name = contender_name(scenario_of(study, _middle_case(study), Arm("", {})))
+    return next((original for original, copy in copied_paths.items() if copy == name), name)
+
+
+def _relocated(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _relocated(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_relocated(inner) for inner in value]
+    return copied_paths.get(value, value) if isinstance(value, str) else value
 
 
 def _middle_case(study: Study) -> Case:

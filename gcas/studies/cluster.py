@@ -13,13 +13,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from gcas import bundled, predictors
 from gcas.errors import InputError
-from gcas.studies import inputs
-from gcas.studies.cases import landmark_scenarios
+from gcas.studies import cases, inputs
 from gcas.studies.schema import Study
 from gcas.studies.workers import RemoteWorkers
 
@@ -43,7 +42,7 @@ class Luggage(WorkerPlugin):  # type: ignore[misc]
         self.paths: list[str] = []
         # What is not sent must be there already: the files that come with gcas, and very large maps.
         self.expected: dict[str, str | None] = {}
-        for name, files in inputs.files_by_path(landmark_scenarios(study)).items():
+        for name, files in inputs.files_by_path(cases.landmark_scenarios(study)).items():
             if not Path(name).is_absolute():
                 self.expected |= {file.relative_to(_DATA).as_posix(): _stamp(file) for file in files}
             elif sum(file.stat().st_size for file in files) > MOST_SENT_BYTES:
@@ -74,8 +73,8 @@ class Luggage(WorkerPlugin):  # type: ignore[misc]
                 what = lacking[0] if lacking else "release of gcas"
                 raise InputError(f"--scheduler: a worker lacks this machine's {what}. Put the same on each.")
             self.registered = cloudpickle.loads(self.predictors)
-        predictors.registered.update(self.registered)
-        inputs.copied_paths = self.copied_paths
+        inputs.adopt_predictors(self.registered)
+        cases.copied_paths = self.copied_paths
 
 
 class ClusterWorkers(RemoteWorkers):

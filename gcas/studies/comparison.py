@@ -18,7 +18,7 @@ from gcas.scenario.files import ScenarioSource, load_scenario, scenario_toml
 from gcas.scenario.schema import Scenario
 from gcas.simulation import Simulation
 from gcas.storage import replacing, write_json
-from gcas.studies.accuracy import AXES, first_recovery, prediction_errors
+from gcas.studies.accuracy import AXES, first_recovery, prediction_errors, recovery_clearance_m
 from gcas.studies.cases import (
     BASELINES,
     arms_of,
@@ -131,6 +131,7 @@ def _describe(result: Result, unprotected: UnprotectedFlight) -> dict[str, Any]:
     return (
         {key: value for key, value in result.summary.items() if key not in ("format", "title", "predictor")}
         | {"first_flyup_s": first_s, "reaction_time_s": unprotected.reaction_time_s(first_s)}
+        | {"recovery_clearance_m": recovery_clearance_m(result)}
         | prediction_errors(result)
         | {"cost_per_call_us": cost_per_call_us(result.scenario) if result.flyups else None}
     )

@@ -2,16 +2,17 @@
 
 import hashlib
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib.metadata import entry_points, version
 from pathlib import Path
 from typing import Any
 
 import gcas
+from gcas.errors import InputError
 from gcas.flight.profile import profile_path
 from gcas.prediction.model import BOUNDS_FILE, MODEL_FILE, NETWORK_FILE
-from gcas.predictors import BUILT_IN, ENTRY_POINT_GROUP, canonical_name, registered
+from gcas.predictors import BUILT_IN, ENTRY_POINT_GROUP, PredictorFactory, canonical_name, registered
 from gcas.scenario.schema import DEFAULT_PREDICTOR, Scenario
 from gcas.studies.cases import landmark_scenarios
 from gcas.studies.schema import Study
@@ -19,20 +20,13 @@ from gcas.world.terrain.sources import open_source
 from gcas.world.terrain.tiles import FileTile
 
 _MOST_HASHED_BYTES = 256 * 2**20
-_PATH_KEYS = {"terrain": "source", "map": "source", "aircraft": "model", "wind": "draws_file", "gcas": "predictor"}
 _NOT_FLOWN = ("cli", "learning", "reporting", "tracks", "studies")
 _FLOWN_IN_STUDIES = ("accuracy", "cases", "encounters", "judging", "rows", "variation")
 
-copied_paths: dict[str, str] = {}
-"""On a cluster's worker: where each path of the client's has been copied to."""
 
-
-def on_this_machine(scenario: Scenario) -> Scenario:
-    for section, key in _PATH_KEYS.items():
-        table = getattr(scenario, section)
-        if copy := copied_paths.get(getattr(table, key)):
-            scenario = scenario.model_copy(update={section: table.model_copy(update={key: copy})})
-    return scenario
+def adopt_predictors(factories: dict[str, PredictorFactory]) -> None:
+    """On a worker: take on the predictors that were registered where the study began."""
+    registered.update(factories)
 
 
 def files_by_path(scenarios: Iterable[Scenario]) -> dict[str, set[Path]]:
@@ -68,6 +62,22 @@ def fingerprint(study: Study, ignoring: set[str]) -> dict[str, Any]:
             with suppress(TypeError, OSError):
                 parts[f"the code of {name}"] = digest([Path(inspect.getfile(getattr(factory, "func", factory)))])
     return parts | {"the code of gcas": code_digest(), "the version of JSBSim": version("jsbsim")}
+
+
+def watch_files(study: Study) -> Callable[[], None]:
+    """A check to make before storing rows, because a run reads a model or a map afresh once it has changed."""
+    files = set().union(*files_by_path(landmark_scenarios(study)).values())
+    modified_ns = {file: file.stat().st_mtime_ns for file in files}
+
+    def check() -> None:
+        for file, time_ns in modified_ns.items():
+            if not file.exists() or file.stat().st_mtime_ns != time_ns:
+                raise InputError(
+                    f"{file}: changed while the study was running. The cases flown before that are kept. "
+                    "Put it back to carry on, or start again with another --out."
+                )
+
+    return check
 
 
 def code_digest() -> str:

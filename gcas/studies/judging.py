@@ -7,7 +7,7 @@ from gcas.reaction_time import NUISANCE_CLEARANCE_M, UnprotectedFlight
 from gcas.result import Result
 from gcas.scenario.schema import MAX_DURATION_S, GcasSettings, Scenario
 from gcas.simulation import Simulation
-from gcas.studies.accuracy import prediction_errors
+from gcas.studies.accuracy import prediction_errors, recovery_clearance_m
 
 JUDGED_AFTER_IMPACT_S = 20.0
 
@@ -86,6 +86,7 @@ class Judge:
             "saved": unprotected.encounter and summary["outcome"] == "no_impact",
             "induced_impact": safe and summary["outcome"] == "impact",
             "nuisance": well_clear and bool(first),
+            "recovery_clearance_m": recovery_clearance_m(result),
             "flyups": len(result.flyups),
             "first_flyup_s": first_s,
             "first_flyup_buffer_m": first.get("buffer_m"),

@@ -22,7 +22,7 @@ from gcas.storage import replacing, write_json
 from gcas.studies.cases import Arm, arms_of, draw_case, drawn_values, landmark_scenarios, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.folder import FORMAT, SUMMARY_FILE, claim, read_summary, write_study
-from gcas.studies.inputs import fingerprint, on_this_machine
+from gcas.studies.inputs import fingerprint, watch_files
 from gcas.studies.rows import describe_failure
 from gcas.studies.runner import Progress, check_start, open_workers
 from gcas.studies.schema import Study
@@ -86,7 +86,7 @@ def fly_point(study: Study, arm: Arm, point: Point, cause_of_death: str | None =
         return {"outcome": "error", "min_clearance_m": None, "error": cause_of_death}
     try:
         scenario, wind_draws, _ = _steered(study, arm, point)
-        summary = simulate(on_this_machine(scenario), wind_draws=wind_draws).summary
+        summary = simulate(scenario, wind_draws=wind_draws).summary
     except (Exception, SystemExit) as error:
         return fly_point(study, arm, point, describe_failure(error))
     return {"outcome": summary["outcome"], "min_clearance_m": summary["min_clearance_m"], "error": None}
@@ -98,7 +98,7 @@ class _Journal:
     def __init__(self, study: Study, path: Path, pool: Workers, progress: Progress) -> None:
         self._study, self._path, self._pool, self._progress = study, path, pool, progress
         self._margins_m: list[float] = np.load(path).tolist() if path.exists() else []
-        self._used = 0
+        self._used, self._check_files = 0, watch_files(study)
 
     def margins_m(self, arm: Arm, draws: Floats, numbers: Integers) -> Floats:
         first, self._used = self._used, self._used + len(draws)
@@ -109,6 +109,7 @@ class _Journal:
                 self._margins_m.append(run["min_clearance_m"] - self._study.rare.clearance_m if clear else -math.inf)
                 self._progress(len(self._margins_m), self._used)
         finally:
+            self._check_files()
             with replacing(self._path) as scratch:
                 np.save(scratch, self._margins_m)
         return np.array(self._margins_m[first : self._used])
@@ -163,7 +164,7 @@ def _write_failures(
     """Each is a scenario file, with the wind history that made it fail."""
     shutil.rmtree(folder / inner, ignore_errors=True)
     points = list(zip(estimate.failing_draws, estimate.failing_labels.tolist(), strict=True))[:FAILURES_KEPT]
-    failures = []
+    failures: list[dict[str, Any]] = []
     for index, (point, run) in enumerate(zip(points, _fly_points(study, arm, points, pool), strict=True)):
         try:
             scenario, wind_draws, values = _steered(study, arm, point)

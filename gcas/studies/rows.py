@@ -14,7 +14,6 @@ from gcas.scenario.schema import Scenario
 from gcas.studies.accuracy import ERRORS
 from gcas.studies.cases import Arm, Case, arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.encounters import INPUTS
-from gcas.studies.inputs import on_this_machine
 from gcas.studies.judging import Judge
 from gcas.studies.schema import Study
 from gcas.studies.variation import Variation
@@ -25,9 +24,9 @@ _PATH_STRIDE_CYCLES = 5
 _MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
 _FLAGS = ("encounter", "recoverable", "saved", "induced_impact", "nuisance", "first_flyup_fallback")
 _MEASURES = (
-    "min_clearance_m", "end_s", "unprotected_min_clearance_m", "unprotected_end_s", "first_warning_s",
-    "first_flyup_s", "latest_flyup_s", "reaction_time_s", "first_flyup_buffer_m", "peak_load_factor_g",
-    "fallback_share", "stood_down_s", "uncovered_s", "void_s", *ERRORS,
+    "min_clearance_m", "recovery_clearance_m", "end_s", "unprotected_min_clearance_m", "unprotected_end_s",
+    "first_warning_s", "first_flyup_s", "latest_flyup_s", "reaction_time_s", "first_flyup_buffer_m",
+    "peak_load_factor_g", "fallback_share", "stood_down_s", "uncovered_s", "void_s", *ERRORS,
 )  # fmt: skip
 
 Row = dict[str, Any]
@@ -58,7 +57,7 @@ def fly_case(study: Study, number: int, cause_of_death: str | None = None) -> Fl
         row = _inputs(study, case, arm) | dict.fromkeys(_FLAGS, False) | {"arm": index, "outcome": "error"}
         scenario = None
         try:
-            scenario = on_this_machine(scenario_of(study, case, arm))
+            scenario = scenario_of(study, case, arm)
             row = _setting(study, scenario) | row
             if cause_of_death:
                 raise ChildProcessError(cause_of_death)

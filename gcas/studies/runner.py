@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from gcas.errors import InputError
+from gcas.predictors import registered
 from gcas.simulation import Simulation
 from gcas.storage import write_json
 from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.folder import SUMMARY_FILE, claim, write_study
-from gcas.studies.inputs import fingerprint
+from gcas.studies.inputs import adopt_predictors, fingerprint, watch_files
 from gcas.studies.results import StudyResult
 from gcas.studies.rows import Row, fly_case, row_schema
 from gcas.studies.schema import StopSettings, Study
@@ -44,7 +45,7 @@ def run_study(
     check_start(study)
     written = (STUDY_FILE, RUNS_FILE, PARTS_FOLDER, PATHS_FOLDER)
     with claim(folder, fingerprint(study, ignoring={"runs", "stop", "rare"}), written):
-        store = RowStore(folder, row_schema(study), len(arms_of(study)))
+        store = RowStore(folder, row_schema(study), len(arms_of(study)), watch_files(study))
         if store.cases > study.runs:
             raise InputError(
                 f"{folder}: already holds {store.cases:,} cases, more than runs = {study.runs:,}. "
@@ -63,7 +64,7 @@ def run_study(
 
 def open_workers(study: Study, workers: int | None, scheduler: str | None, jobs: int) -> Workers:
     if scheduler is None:
-        return local_workers(workers, jobs)
+        return local_workers(workers, jobs, partial(adopt_predictors, dict(registered)))
     if workers is not None:
         raise InputError("--workers sets the number of local processes. With --scheduler, leave it out.")
     try:

@@ -43,7 +43,7 @@ def mean_difference(differences: "pd.Series[float]") -> dict[str, Any]:
     known = differences.dropna()
     if len(known) < 2:
         return {"pairs": len(known), "difference": float(known.iloc[0]) if len(known) else None, "interval": None}
-    mean, margin = float(known.mean()), student_quantile(len(known) - 1) * float(known.sem())
+    mean, margin = float(known.mean()), student_quantile(len(known) - 1) * math.sqrt(np.var(known, ddof=1) / len(known))
     return {"pairs": len(known), "difference": mean, "interval": [mean - margin, mean + margin]}
 
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,8 +23,8 @@ _GROUP_ROWS = 4096
 class RowStore:
     """New rows go to parts/, named for their first case. `gather` moves them into runs.parquet."""
 
-    def __init__(self, folder: Path, schema: pa.Schema, arms: int) -> None:
-        self._folder, self._schema, self._arms = folder, schema, arms
+    def __init__(self, folder: Path, schema: pa.Schema, arms: int, before_writing: Callable[[], None]) -> None:
+        self._folder, self._schema, self._arms, self._before_writing = folder, schema, arms, before_writing
         self._waiting: list[Row] = []
         self._flushed_s = time.monotonic()
         self._files: list[Path] = []
@@ -58,6 +58,7 @@ class RowStore:
     def flush(self) -> None:
         rows, self._waiting, self._flushed_s = self._waiting, [], time.monotonic()
         if rows:
+            self._before_writing()
             file = self._folder / PARTS_FOLDER / f"{rows[0]['case']:08}.parquet"
             with _durably(file) as scratch:
                 pq.write_table(pa.Table.from_pylist(rows, self._schema), scratch)

@@ -19,7 +19,7 @@ from gcas.studies.schema import Study
 from gcas.studies.statistics import influence, mean_difference, paired_rate_difference, rate, spread
 
 RATE_COLUMNS = ["outcome", "unprotected_outcome", "encounter", "recoverable", "saved", "induced_impact", "nuisance"]
-_MEASURED = ["min_clearance_m", "reaction_time_s"]
+_MEASURED = ["min_clearance_m", "recovery_clearance_m", "reaction_time_s"]
 _LISTED_CASES = 10
 _TRACE = ["case", "outcome", "min_clearance_m", "end_s", "first_flyup_s", "flyups", "error"]
 
@@ -46,14 +46,16 @@ def measures(runs: pd.DataFrame) -> dict[str, Any]:
         "outcomes": _tally(runs["outcome"]),
         "unprotected_outcomes": _tally(runs["unprotected_outcome"]),
         **{name: rate(*pair) for name, pair in counts.items()},
-        "min_clearance_m": spread(runs["min_clearance_m"][_had_a_chance(runs)]),
-        "reaction_time_s": spread(runs["reaction_time_s"]),
+        **{name: spread(runs[name][_had_a_chance(runs)]) for name in _MEASURED},
     }
 
 
 def summarise(study: Study, runs_file: Path, cases: int) -> dict[str, Any]:
     arms = arms_of(study)
     pairs = [pair for pair in combinations(range(len(arms)), 2) if arms[pair[0]].swept == arms[pair[1]].swept]
+    # Without any fly-up, as with the system off, only the whole flight's clearance has a meaning.
+    flew_up = any(read_arm(runs_file, index, ["flyups"])["flyups"].any() for index in range(len(arms)))
+    clearance = "recovery_clearance_m" if flew_up else "min_clearance_m"
     return {
         "format": FORMAT,
         "type": "study",
@@ -63,7 +65,8 @@ def summarise(study: Study, runs_file: Path, cases: int) -> dict[str, Any]:
         "rows": cases * len(arms),
         "stopped_early": cases < study.runs,
         "confidence": 0.95,
-        "results": [_arm_summary(study, runs_file, index, arm) for index, arm in enumerate(arms)],
+        "clearance_shown": clearance,
+        "results": [_arm_summary(study, runs_file, index, arm, clearance) for index, arm in enumerate(arms)],
         "differences": [
             {"predictor": arms[second].predictor, "less": arms[first].predictor, "swept": arms[first].swept}
             | _differences(*(read_arm(runs_file, index, RATE_COLUMNS + _MEASURED) for index in (first, second)))
@@ -82,7 +85,7 @@ def read_arm(runs_file: Path, arm: int, columns: Iterable[str]) -> pd.DataFrame:
     return runs
 
 
-def _arm_summary(study: Study, runs_file: Path, index: int, arm: Arm) -> dict[str, Any]:
+def _arm_summary(study: Study, runs_file: Path, index: int, arm: Arm, clearance: str) -> dict[str, Any]:
     def column(name: str) -> "pd.Series[Any]":
         return read_arm(runs_file, index, [name])[name]
 
@@ -95,13 +98,15 @@ def _arm_summary(study: Study, runs_file: Path, index: int, arm: Arm) -> dict[st
         if labels.nunique() > 1:
             summary[f"by_{name}"] = {label: measures(runs[labels == label]) for label in order if label in {*labels}}
 
-    clearance_m = runs["min_clearance_m"].where(_had_a_chance(runs))
+    driven_m = runs[clearance].where(_had_a_chance(runs))
     keys = dict.fromkeys([*study.drawn, *(("kind", "turbulence", *INPUTS) if study.encounters else ())])
-    drivers = [{"key": key} | found for key in keys if (found := influence(column(key), clearance_m))]
+    drivers: list[dict[str, Any]] = [
+        {"key": key} | found for key in keys if (found := influence(column(key), driven_m))
+    ]
     summary["drivers"] = sorted(drivers, key=lambda driver: -driver["explained_share"])
 
-    failed = ~runs["outcome"].isin(["impact", "no_impact"])
-    worst = clearance_m.mask(failed & _had_a_chance(runs), -1.0).nsmallest(_LISTED_CASES).dropna().index.tolist()
+    ranking_m = runs["min_clearance_m"].where(runs["outcome"].isin(["impact", "no_impact"]), -1.0)
+    worst = ranking_m[_had_a_chance(runs)].nsmallest(_LISTED_CASES).index.tolist()
     trace = pq.read_table(runs_file, columns=_TRACE, filters=[("arm", "=", index), ("case", "in", [-1, *worst])])
     summary["worst_cases"] = sorted(trace.to_pylist(), key=lambda row: worst.index(row["case"]))
     flagged = {"lost": runs["recoverable"] & ~runs["saved"], "error": runs["outcome"] == "error"}

@@ -1,12 +1,13 @@
 """Summaries as tables of plain text, for a terminal or a page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gcas.studies.accuracy import AXES
 
 Summary = Mapping[str, Any]
 SYSTEM_OFF = "system off"
+CLEARANCE_LABELS = {"min_clearance_m": "Least clearance", "recovery_clearance_m": "Recovery clearance"}
 _FLOWN = ("impact", "no_impact")
 _LISTED = 3
 _COST = "cost_per_call_us"
@@ -17,6 +18,7 @@ _ACCURACY = ["RMSE, m: north / east / up", "MAE, m: north / east / up", "Lowest 
 class Table(NamedTuple):
     title: str
     header: list[str]
+    """Where a heading has a colon, it may be broken into two lines."""
     rows: list[list[str]]
 
 
@@ -29,8 +31,9 @@ def number(value: float | None, form: str = ".1f") -> str:
 
 
 def study_tables(summary: Summary) -> list[Table]:
-    results, header = summary["results"], ["Saved", "Protection, % (95% interval)", "Induced", "Nuisance"]
-    header += ["Clearance, m: 5% / median", "Reaction time, s: median / 95%"]
+    results, header = summary["results"], ["Saved", "Protection, %: (95% interval)", "Induced", "Nuisance"]
+    clearance = summary["clearance_shown"]
+    header += [f"{CLEARANCE_LABELS[clearance]}, m: 5% / median", "Reaction time, s: median / 95%"]
     swept = list(results[0]["swept"])
     names = ["Predictor", *swept]
 
@@ -41,23 +44,23 @@ def study_tables(summary: Summary) -> list[Table]:
         Table(
             f"{summary['title']}: {summary['cases']:,} cases",
             [*names, *header],
-            [[*arm(entry), *_measures(entry)] for entry in results],
+            [[*arm(entry), *_measures(entry, clearance)] for entry in results],
         )
     ]
     for name in ("kind", "turbulence") if not swept else ():
         parts = [(entry, *item) for entry in results for item in entry.get(f"by_{name}", {}).items()]
-        rows = [[*arm(entry), label, *_measures(part)] for entry, label, part in parts]
+        rows = [[*arm(entry), label, *_measures(part, clearance)] for entry, label, part in parts]
         tables.append(Table(f"By {name}", [*names, name.capitalize(), *header], rows))
     tables += [
         Table(
             "Paired differences (95% interval)",
             [*names, "Less", "Protection, points", "Clearance, m", "Reaction time, s"],
-            [[*arm(pair), pair["less"], *_differences(pair)] for pair in summary["differences"] if _is_shown(pair)],
+            [[*arm(pair), pair["less"], *_differences(pair, clearance)] for pair in summary["differences"]],
         ),
         Table(
             _ACCURACY_TITLE,
-            [*names, *_ACCURACY],
-            [[*arm(entry), *_accuracy(entry["prediction_error"] | entry)] for entry in results if _COST in entry],
+            [*names, *_ACCURACY[:2], "Lowest point: RMS error, m", _ACCURACY[-1]],
+            [[*arm(entry), *_accuracy(entry["prediction_error"] | entry)] for entry in results if entry.get(_COST)],
         ),
         Table(
             "Cases to replay with --case",
@@ -75,8 +78,16 @@ def study_tables(summary: Summary) -> list[Table]:
 
 def comparison_tables(summary: Summary) -> list[Table]:
     off, runs = summary["unprotected"], summary["predictors"]
-    forms = {"min_clearance_m": ".0f", "first_flyup_s": ".1f", "reaction_time_s": ".1f", "peak_load_factor_g": ".1f"}
-    header = ["Clearance, m", "Fly-up at, s", "Reaction time, s", "Peak g", "Fly-ups"]
+    forms = dict.fromkeys(CLEARANCE_LABELS, ".0f")
+    forms |= dict.fromkeys(("first_flyup_s", "reaction_time_s", "peak_load_factor_g"), ".1f")
+    header = [
+        "Least: clearance, m",
+        "Recovery: clearance, m",
+        "Fly-up: at, s",
+        "Reaction: time, s",
+        "Peak g",
+        "Fly-ups",
+    ]
     rows = [
         [name, _outcome(run), *(number(run.get(key), form) for key, form in forms.items()), str(len(run["flyups"]))]
         for name, run in [*runs.items(), (SYSTEM_OFF, off)]
@@ -106,6 +117,14 @@ def rare_tables(summary: Summary) -> list[Table]:
     return [_without_empty_columns(Table(f"{summary['title']}: the probability of {event}", header, rows))]
 
 
+def replay_table(case: int, runs: Sequence[Summary]) -> Table:
+    rows = [
+        [arm_label(run), _outcome(run), number(run["min_clearance_m"], ".0f"), str(len(run["flyups"])), run["folder"]]
+        for run in runs
+    ]
+    return Table(f"Case {case}", ["Predictor", "Outcome", "Least: clearance, m", "Fly-ups", "Results"], rows)
+
+
 def _outcome(run: Summary) -> str:
     words: str = run["outcome"].replace("_", " ")
     return words if run["outcome"] == "no_impact" else f"{words} at {run['end_s']:.1f} s"
@@ -120,12 +139,8 @@ def _accuracy(entry: Summary) -> list[str]:
     ]
 
 
-def _is_shown(pair: Summary) -> bool:
-    return bool(pair["min_clearance_m"]["pairs"])
-
-
-def _measures(entry: Summary) -> list[str]:
-    protection, clearance, reaction = entry["protection"], entry["min_clearance_m"], entry["reaction_time_s"]
+def _measures(entry: Summary, shown: str) -> list[str]:
+    protection, clearance, reaction = entry["protection"], entry[shown], entry["reaction_time_s"]
     return [
         _count(protection),
         _with_interval(protection["rate"], protection["interval"], 100, ".1f"),
@@ -146,8 +161,8 @@ def _with_interval(value: float | None, interval: list[float] | None, scale: flo
     return f"{scale * value:{form}} ({scale * interval[0]:{form}} to {scale * interval[1]:{form}})"
 
 
-def _differences(pair: Summary) -> list[str]:
-    forms = (("protection", 100, "+.1f"), ("min_clearance_m", 1, "+.0f"), ("reaction_time_s", 1, "+.2f"))
+def _differences(pair: Summary, clearance: str) -> list[str]:
+    forms = (("protection", 100, "+.1f"), (clearance, 1, "+.0f"), ("reaction_time_s", 1, "+.2f"))
     return [
         _with_interval(pair[name]["difference"], pair[name]["interval"], scale, form) for name, scale, form in forms
     ]

@@ -6,13 +6,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
-from gcas import predictors
 from gcas.errors import InputError
 
 Job = TypeVar("Job")
@@ -66,6 +65,8 @@ class RemoteWorkers(Workers):
             chunk, future = sent.popleft()
             try:
                 yield from future.result()
+            except CancelledError as error:
+                raise ConnectionError("The workers were lost. The same command carries on from here.") from error
             except self.death:
                 # Any job that was running may be to blame, so these are tried with nothing beside them.
                 lost = [isinstance(later.exception(), self.death) for _, later in sent]
@@ -83,20 +84,21 @@ class RemoteWorkers(Workers):
             except self.death:
                 self.revive()
         # If even an empty job kills a worker, the fault is not this job's.
-        self.submit(work, []).result()
+        if error := self.submit(work, []).exception():
+            raise ChildProcessError(f"The worker processes cannot start: {error}") from error
         return if_fatal(job)
 
 
 class LocalWorkers(RemoteWorkers):
     death = BrokenProcessPool
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, prepare: Callable[[], None]) -> None:
+        self._count, self._prepare = count, prepare
         self._start()
 
     def _start(self) -> None:
-        arguments = (os.getpid(), dict(predictors.registered))
-        self.executor = ProcessPoolExecutor(self._count, initializer=_prepare, initargs=arguments, env=_ONE_THREAD)
+        arguments = (os.getpid(), self._prepare)
+        self.executor = ProcessPoolExecutor(self._count, initializer=_begin, initargs=arguments, env=_ONE_THREAD)
 
     def size(self) -> int:
         return self._count
@@ -117,18 +119,18 @@ class LocalWorkers(RemoteWorkers):
         self.executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
 
-def local_workers(count: int | None, jobs: int) -> Workers:
+def local_workers(count: int | None, jobs: int, prepare: Callable[[], None]) -> Workers:
     """One process a core by default. With 0 the jobs run in this process, where a debugger can follow them."""
     if count is not None and not 0 <= count <= MAX_WORKERS:
         raise InputError(f"workers: {count} is not between 1 and {MAX_WORKERS}.")
-    return Workers() if count == 0 else LocalWorkers(max(min(count or cpu_count(), jobs), 1))
+    return Workers() if count == 0 else LocalWorkers(max(min(count or cpu_count(), jobs), 1), prepare)
 
 
 def _work_through(work: Callable[[Job], Answer], chunk: list[Job]) -> list[Answer]:
     return [work(job) for job in chunk]
 
 
-def _prepare(parent_id: int, registered: dict[str, Any]) -> None:
+def _begin(parent_id: int, prepare: Callable[[], None]) -> None:
     """Ctrl-C is the parent's to handle, and a parent that is killed leaves no workers behind."""
 
     def follow_parent() -> None:
@@ -141,4 +143,4 @@ def _prepare(parent_id: int, registered: dict[str, Any]) -> None:
         threading.Thread(target=follow_parent, daemon=True).start()
     # Standard output may be carrying the parent's JSON.
     os.dup2(2, 1)
-    predictors.registered.update(registered)
+    prepare()
