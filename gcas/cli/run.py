@@ -1,5 +1,7 @@
 """`gcas run`."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -38,6 +40,9 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Fly a scenario, and write its results, figure and report."""
+    # A fifth of a short run would go on searching numba's and matplotlib's long-lived objects for cycles.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from gcas.scenario.files import load_scenario
 
     loaded = load_scenario(scenario, overrides_from(assignments))

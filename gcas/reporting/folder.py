@@ -58,7 +58,7 @@ class ResultFolder:
         arriving = {file.name: _checksum(file) for file in sorted(new.iterdir())}
         present = self._manifest()
         staying = {name: checksum for name, checksum in present.items() if keep_others and name not in arriving}
-        write_json(new / MANIFEST, {"format": 1, "sha256": staying | arriving})
+        write_json(new / MANIFEST, {"format": 1, "sha256": dict(sorted((staying | arriving).items()))})
 
         leaving = [file for name in present | arriving if name not in staying and (file := self.path / name).exists()]
         aside = {

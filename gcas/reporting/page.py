@@ -91,7 +91,7 @@ class Page:
 
     def write(self, path: Path) -> None:
         with replacing(path) as scratch:
-            scratch.write_text(_templates().get_template("page.html").render(page=self), encoding="utf-8")
+            _templates().get_template("page.html").stream(page=self).dump(str(scratch), encoding="utf-8")
 
 
 @cache

@@ -13,7 +13,8 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
@@ -104,7 +105,14 @@ def literal(text: object, width: int = 110, lines: int = 2) -> str:
 
 def styled(draw: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """Decorate a function that draws. The caller's own matplotlib settings are left as they were."""
-    return matplotlib.rc_context(_SETTINGS)(draw)
+    return _in_style()(draw)
+
+
+@contextmanager
+def _in_style() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
 
 
 class _NotebookFigure(Figure):
@@ -121,9 +129,9 @@ def new_figure(width_in: float, height_in: float) -> Figure:
 @styled
 def figure_bytes(figure: Figure, file_format: str, dpi: float | None = None) -> bytes:
     stream = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(stream, format=file_format, dpi=dpi or "figure")
+    # Pillow's usual effort makes a shaded relief a tenth smaller, and takes twice as long.
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
+    figure.savefig(stream, format=file_format, dpi=dpi or "figure", **options)
     return stream.getvalue()
 
 

@@ -45,14 +45,13 @@ def acmi_text(recording: Recording, units: Units) -> str:
         fate = "Destroyed" if unprotected.outcome == "impact" else "LeftArea"
         frames[round(unprotected.end_s, 3)] += [f"0,Event={fate}|{_UNPROTECTED}|", f"-{_UNPROTECTED}"]
 
-    verdict = " ".join([f"{narrative.headline(recording)}.", *narrative.findings(recording, units)])
     lines = [
         "FileType=text/acmi/tacview",
         "FileVersion=2.2",
         f"0,ReferenceTime={start_time(recording):%Y-%m-%dT%H:%M:%S}Z",
         "0,DataSource=gcas",
         f"0,Title={_text(summary['title'])}",
-        f"0,Debriefing={_text(verdict)}",
+        f"0,Debriefing={_text(narrative.synopsis(recording, units))}",
     ]
     for time_s in sorted(frames):
         lines += [f"#{time_s:.3f}", *frames[time_s]]

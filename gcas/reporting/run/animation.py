@@ -1,6 +1,7 @@
 """A run as an animated GIF, which any slide program plays."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -28,18 +29,19 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
     figure = new_figure(12.8, 7.2)
     figure.set_dpi(100)
     figure.set_layout_engine("none")
-    canvas = FigureCanvasAgg(figure)
+    canvas: Any = FigureCanvasAgg(figure)
     add_heading(figure, recording, f"{narrative.headline(recording)}.")
     view = figure.add_axes((0.012, 0.09, 0.6, 0.78))
     project = draw_view(view, recording)
     add_key(figure, view, loc="center", bbox_to_anchor=(0.31, 0.045), ncols=4)
-    panels = list(figure.add_gridspec(PANELS, left=0.68, right=0.985, bottom=0.09, top=0.87).subplots())
+    grid = figure.add_gridspec(PANELS, left=0.68, right=0.985, bottom=0.09, top=0.87)
+    panels = [figure.add_subplot(grid[row]) for row in range(PANELS)]
     draw_histories(panels, recording, units)
     panels[0].set_title("")
 
     # The still parts are drawn once, and only these in each frame.
     (predicted,) = view.plot([], [], color=marks.PREDICTED["color"], linewidth=2.5, animated=True)
-    (aircraft,) = view.plot([], [], **marks.AIRCRAFT | {"markersize": 12}, animated=True)
+    (aircraft,) = view.plot([], [], **marks.varied(marks.AIRCRAFT, markersize=12), animated=True)
     cursors = [axes.axvline(0, color=INK, linewidth=1, animated=True) for axes in panels]
     status = view.text(0.015, 0.98, "", transform=view.transAxes, va="top", fontsize=13, animated=True)
     status.set_bbox({"facecolor": "white", "edgecolor": "none", "alpha": 0.85})
@@ -53,7 +55,7 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
     def frame(row: int) -> Image.Image:
         canvas.restore_region(still)
         look, time_s = recording.looks.get(row), columns["time_s"][row]
-        predicted.set_data(*(project(look._asdict()) if look else ([], [])))
+        predicted.set_data(project(look._asdict()) if look else np.empty((2, 0)))
         aircraft.set_data([x[row]], [y[row]])
         for cursor in cursors:
             cursor.set_xdata([time_s, time_s])
@@ -63,12 +65,12 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
             figure.draw_artist(artist)
         return _snapshot(canvas).quantize(palette=palette, dither=Image.Dither.NONE)
 
-    rows = [*range(0, last_row, stride), last_row]
+    rows = recording.whole_rows[np.searchsorted(recording.whole_rows, [*range(0, last_row, stride), last_row])].tolist()
     durations_ms = [_FRAME_MS] * (len(rows) - 1) + [_LAST_FRAME_MS]
     frame(0).save(
         path, save_all=True, append_images=map(frame, rows[1:]), duration=durations_ms, loop=0, optimize=False
     )
 
 
-def _snapshot(canvas: FigureCanvasAgg) -> Image.Image:
+def _snapshot(canvas: Any) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

@@ -34,12 +34,9 @@ def capture(result: Result) -> Recording:
         onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
         looks = _looks(result, Scanner(onboard, reach_m(profile)))
     unprotected, unprotected_columns = _fly_unprotected(result)
-    paths = [result.columns, unprotected_columns] if unprotected else [result.columns]
-    # Each path is walked back to the start, so that longitudes unwrap across the antimeridian.
-    outline = (
-        np.concatenate([part for path in paths for part in (path[name], path[name][::-1])])
-        for name in ("latitude_deg", "longitude_deg")
-    )
+    first_look = looks.get(cycle_at(result.flyups[0].start_s)) if result.flyups else None
+    paths = [result.columns, unprotected_columns, first_look._asdict() if first_look else {}]
+    outline = (np.concatenate([path[name] for path in paths if path]) for name in ("latitude_deg", "longitude_deg"))
     return Recording(
         result.summary,
         profile.title,

@@ -1,5 +1,7 @@
 """The static figures of a run: the overview, and each of its panels at the size of a paper's column."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -44,7 +46,7 @@ def run_figure(recording: Recording, kind: str, units: Units, flyup: int | None 
     return figure
 
 
-def add_key(figure: Figure, axes: Axes, **placing: object) -> None:
+def add_key(figure: Figure, axes: Axes, **placing: Any) -> None:
     keys = dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
     figure.legend(keys.values(), keys.keys(), **placing)
 
@@ -53,25 +55,25 @@ def add_heading(figure: Figure, recording: Recording, note: str) -> None:
     inch = 1 / figure.get_figheight()
     title = literal(recording.summary["title"], int(figure.get_figwidth() * 8), lines=1)
     figure.text(0.012, 1 - 0.3 * inch, title, fontsize=14, fontweight="bold")
-    figure.text(0.012, 1 - 0.55 * inch, literal(note, int(figure.get_figwidth() * 12), lines=1), fontsize=10.5)
+    figure.text(0.012, 1 - 0.55 * inch, literal(note, int(figure.get_figwidth() * 13.5), lines=1), fontsize=10)
 
 
 def _overview(recording: Recording, row: int, units: Units) -> Figure:
     figure = new_figure(12.5, 9)
     # Placed by hand: the layout engine would draw everything twice, on every run.
     figure.set_layout_engine("none")
-    unprotected = narrative.findings(recording, units)[:2]
-    add_heading(figure, recording, " ".join([f"{narrative.headline(recording)}.", *unprotected]))
+    add_heading(figure, recording, narrative.synopsis(recording, units))
     view = figure.add_axes((0.012, 0.51, 0.63, 0.385))
     draw_view(view, recording)
     draw_map(figure.add_axes((0.708, 0.51, 0.28, 0.385)), recording, units)
     add_key(figure, view, loc="center", bbox_to_anchor=(0.5, 0.462), ncols=8, columnspacing=1.4)
     draw_side_profile(figure.add_axes((0.062, 0.065, 0.42, 0.345)), recording, row, units)
     grid = figure.add_gridspec(PANELS, left=0.555, right=0.988, bottom=0.065, top=0.41, hspace=0.18)
-    panels = grid.subplots()
-    draw_histories(list(panels), recording, units)
+    panels = [figure.add_subplot(grid[row]) for row in range(PANELS)]
+    draw_histories(panels, recording, units)
     for axes in panels:
         axes.yaxis.set_label_coords(-0.1, 0.5)
         axes.yaxis.label.set_fontsize(8)
-    figure.text(0.012, 0.008, literal(narrative.setting(recording), lines=1), color=GREY, fontsize=8)
+    footer = " ".join([f"{narrative.setting(recording)}.", *narrative.cautions(recording.summary, recording.stand_ins)])
+    figure.text(0.012, 0.006, literal(footer, 215, lines=1), color=GREY, fontsize=8)
     return figure

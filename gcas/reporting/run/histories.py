@@ -47,12 +47,17 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
         axes.plot(time_s, unit(columns[name]), color=BLUE, linewidth=1.4, zorder=3)
         if recording.unprotected and axes in (altitude, clearance):
             off = recording.unprotected_columns
-            axes.plot(off["time_s"], unit(off[name]), **marks.UNPROTECTED | {"label": None})
+            axes.plot(off["time_s"], unit(off[name]), **marks.varied(marks.UNPROTECTED, label=None))
         for spans, colour, alpha, meaning in zip(
             spans_s(recording), (YELLOW, ORANGE), (0.25, 0.3), ("Warning", "Fly-up"), strict=True
         ):
             if len(spans):
-                shade = {"color": colour, "alpha": alpha, "linewidth": 0, "label": meaning if axes is load else None}
+                shade: marks.Mark = {
+                    "color": colour,
+                    "alpha": alpha,
+                    "linewidth": 0,
+                    "label": meaning if axes is load else None,
+                }
                 bars = np.column_stack([spans[:, 0], np.diff(spans)]).tolist()
                 axes.broken_barh(bars, (0, 1), transform=axes.get_xaxis_transform(), zorder=0.4, **shade)
         axes.set(xlim=(0, max(time_s[-1], 0.1)), ylabel=label)
@@ -65,11 +70,19 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
     altitude.fill_between(time_s, bottom, terrain, color=GROUND, linewidth=0)
     altitude.set_ylim(bottom=bottom)
     if np.isfinite(columns["buffer_m"]).any():
-        clearance.plot(time_s, height(columns["predicted_clearance_m"]), **marks.PREDICTED | {"label": "Predicted"})
+        clearance.plot(
+            time_s,
+            height(columns["predicted_clearance_m"]),
+            **marks.varied(marks.PREDICTED, label="Predicted clearance"),
+        )
         clearance.plot(time_s, height(columns["buffer_m"]), color=VERMILION, linewidth=1, label="Buffer")
     clearance.set_ylim(0, height(clearance_ceiling_m(recording)))
+    # Steady flight should look steady.
+    for axes, least_span in ((load, 2.0), (speed, units.speed(20.0))):
+        middle, span = np.mean(axes.get_ylim()), max(np.ptp(axes.get_ylim()), least_span)
+        axes.set_ylim(middle - span / 2, middle + span / 2)
     speed.set_xlabel("Time (s)")
     altitude.set_title("Time histories")
     if keys := [key for axes in (clearance, load) for key in axes.get_legend_handles_labels()[0]]:
-        placing = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0, "columnspacing": 1}
+        placing: marks.Mark = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0, "columnspacing": 1}
         altitude.legend(handles=keys, ncols=4, fontsize=8, handlelength=1.5, **placing)

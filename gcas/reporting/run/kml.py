@@ -16,7 +16,7 @@ def kml_bytes(recording: Recording, units: Units) -> bytes:
     columns, root = recording.columns, Element("kml", _NAMESPACES)
     document = SubElement(root, "Document")
     _add(document, "name", one_line(recording.summary["title"]))
-    _describe(document, " ".join([f"{narrative.headline(recording)}.", *narrative.findings(recording, units)]))
+    _describe(document, narrative.synopsis(recording, units))
 
     track = _geometry(_placemark(document, "Flown path", marks.PILOT), "gx:Track")
     began = start_time(recording).replace(tzinfo=None)

@@ -25,6 +25,10 @@ AIRCRAFT: Mark = {**_POINT, "color": INK, "marker": "o", "markersize": 8}
 ON_RELIEF: Mark = {"path_effects": [withStroke(linewidth=4, foreground="white", alpha=0.75)]}
 
 
+def varied(mark: Mark, **changes: Any) -> Mark:
+    return mark | changes
+
+
 def during(flags: Floats, values: Floats) -> Floats:
     """The values while a flag is up, and at the row after, so that stretches join. NaN elsewhere."""
     raised = flags > 0

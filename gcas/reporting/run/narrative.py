@@ -73,11 +73,16 @@ def findings(recording: Recording, units: Units) -> list[str]:
     else:
         ending = "it leaves the map" if unprotected.outcome == "left_terrain" else "the simulation diverges"
         lines.append(f"With the system off, {ending} at {unprotected.end_s:.1f} s.")
-    if (spare_s := unprotected.reaction_time_s) is not None and spare_s >= 0:
-        lines.append(f"The first fly-up began {spare_s:.1f} s before the last one that would miss the ground.")
+    if (spare_s := unprotected.reaction_time_s) is not None and spare_s > 0:
+        lines.append(f"The first fly-up could have waited {spare_s:.1f} s more and still missed the ground.")
     elif spare_s is not None:
-        lines.append(f"The first fly-up began {-spare_s:.1f} s too late to miss the ground.")
+        timing = f"{-spare_s:.1f} s too late" if spare_s else "at the last moment"
+        lines.append(f"The first fly-up began {timing}.")
     return lines
+
+
+def synopsis(recording: Recording, units: Units) -> str:
+    return " ".join([f"{headline(recording)}.", *findings(recording, units)[:2]])
 
 
 def cautions(summary: Mapping[str, Any], stand_ins: Sequence[str] = ()) -> Iterator[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcas.compiled import Floats
 from gcas.errors import InputError
@@ -89,6 +90,13 @@ class Recording(Displayed):
         columns = self.columns
         speed_mps = np.hypot(columns["north_mps"], columns["east_mps"])
         return np.append(0.0, np.cumsum(np.diff(columns["time_s"]) * (speed_mps[1:] + speed_mps[:-1]) / 2))
+
+    @cached_property
+    def whole_rows(self) -> NDArray[np.intp]:
+        """The rows that can be drawn in full: their look was kept, or they had none."""
+        whole = np.isnan(self.columns["predicted_clearance_m"])
+        whole[[*self.looks, 0, -1]] = True
+        return np.flatnonzero(whole)
 
     def row_at(self, time_s: float) -> int:
         times_s = self.columns["time_s"]

@@ -59,6 +59,7 @@ def _flight(recording: Recording, units: Units) -> dict[str, Any]:
         "enabled": bool(looks),
         "checked": marks.PREDICTED["label"] if is_recovery else "Line that the trigger checks",
         "rows": frames.tolist(),
+        "stops": np.flatnonzero(np.isin(frames, [*recording.whole_rows, *(event.row for event in events)])).tolist(),
         "rows_per_s": CYCLES_PER_S,
         "opening_row": next(iter(recording.flyup_rows), recording.lowest_row),
         "flown": flown,

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LightSource, to_rgba
 from matplotlib.ticker import MaxNLocator
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gcas.compiled import Floats
 from gcas.reporting.relief import HEIGHT_COLOURS, VOID_COLOUR, draw_relief
@@ -22,8 +23,8 @@ Projection = Callable[[Columns], tuple[Floats, Floats]]
 _TILT_RAD = math.radians(24)
 _SKEW_RAD = math.radians(14)
 _MESH_STRIDE = 2
+_LEAST_RANGE_M = 50.0
 _PLUMB_LINES = 110
-_PREDICTIONS_SHOWN = 10
 
 
 def draw_map(axes: Axes, recording: Recording, units: Units) -> None:
@@ -39,7 +40,7 @@ def draw_map(axes: Axes, recording: Recording, units: Units) -> None:
     width = units.distance(np.ptp(ground.axes_m[0]))
     length = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, width)[1]
     axes.plot([0.04, 0.04 + length / width], [0.04, 0.04], color=INK, transform=axes.transAxes, **marks.ON_RELIEF)
-    axes.text(0.04, 0.06, f"{length:g} {units.distance.symbol}", transform=axes.transAxes)
+    axes.text(0.04, 0.06, f"{length:g} {units.distance.symbol}", transform=axes.transAxes, **marks.ON_RELIEF)
 
 
 def viewing_bearing_rad(recording: Recording) -> float:
@@ -88,13 +89,16 @@ def draw_view(axes: Axes, recording: Recording) -> Projection:
 def _surface_colours(recording: Recording, heights_m: Floats) -> Floats:
     ground, lowest_m = recording.ground, heights_m.min()
     spacing_m = ground.axes_m[0][1] - ground.axes_m[0][0]
-    colours = LightSource(315, 45).shade(
-        heights_m, HEIGHT_COLOURS, None, "soft", lowest_m, max(heights_m.max(), lowest_m + 50), 1, spacing_m, spacing_m
-    )
-    colours[..., :3] *= 0.9
+    colours = np.asarray(HEIGHT_COLOURS((heights_m - lowest_m) / max(np.ptp(heights_m), _LEAST_RANGE_M)))
+    lit = LightSource(315, 45).hillshade(heights_m, dx=spacing_m, dy=spacing_m)
+    colours[..., :3] *= 0.5 + 0.5 * lit[..., None] ** 0.8
     colours[ground.void] = to_rgba(VOID_COLOUR)
-    colours[np.isnan(ground.heights_m)] = 0
-    return np.asarray(colours, float)
+    # A cell that so much as touches the edge of the map would hang down from it.
+    off_map = np.pad(np.isnan(ground.heights_m), _MESH_STRIDE)
+    colours[
+        sliding_window_view(off_map, (2 * _MESH_STRIDE + 1,) * 2)[..., ::_MESH_STRIDE, ::_MESH_STRIDE].any(axis=(2, 3))
+    ] = 0
+    return colours
 
 
 def _draw_paths(axes: Axes, recording: Recording, project: Projection) -> None:
@@ -109,8 +113,7 @@ def _draw_paths(axes: Axes, recording: Recording, project: Projection) -> None:
     if rows := recording.flyup_rows:
         axes.plot(x, marks.during(recording.columns["flyup_active"], y), **marks.FLYUP)
         axes.plot(x[rows], y[rows], **marks.TRIGGER)
-    for row in rows[:_PREDICTIONS_SHOWN]:
-        if (look := recording.looks.get(row)) and look.is_recovery[0]:
+        if (look := recording.looks.get(rows[0])) and look.is_recovery[0]:
             axes.plot(*project(look._asdict()), **marks.PREDICTED)
     if recording.summary["outcome"] == "impact":
         axes.plot(x[-1], y[-1], **marks.IMPACT)

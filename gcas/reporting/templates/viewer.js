@@ -33,7 +33,7 @@ async function draw() {
   drawing = true;
   while (shown !== slider.value) {
     shown = slider.value;
-    const frame = Math.max(flight.rows.findLastIndex((row) => row <= Number(shown)), 0);
+    const frame = flight.stops.findLast((stop) => flight.rows[stop] <= Number(shown));
     await Promise.all(views.map((view) => view(frame, flight.looks[frame])));
     byId("clock").textContent = `${times[frame].toFixed(1)} s`;
     byId("readout").textContent = readout(frame);

@@ -10,7 +10,7 @@ function sceneView(element, flight) {
   });
   const cross = (name, path, color) => ({
     type: "scatter3d", mode: "markers", name, x: path.east.slice(-1), y: path.north.slice(-1),
-    z: path.altitude.slice(-1), hoverinfo: "name", marker: { color, symbol: "x", size: 4 },
+    z: path.altitude.slice(-1), hoverinfo: "name", marker: { color, symbol: "x", size: 5 },
   });
   const mesh = (name, color, opacity) => ({
     type: "mesh3d", name, color, opacity, hoverinfo: "skip", showlegend: true, flatshading: true,
@@ -45,8 +45,9 @@ function sceneView(element, flight) {
   const bottom = Math.min(ground.lowest, ...flown.altitude) - 1;
   const depth = (top - bottom) / heightPerDistance / width;
   const axis = (range) => ({ range, visible: false });
-  const lookAt = { x: 0, y: 0, z: -0.3 * depth };
-  const away = 0.95 + 0.6 * depth;
+  const middle = (Math.max(...flown.altitude) + Math.min(ground.lowest, ...flown.altitude)) / 2;
+  const lookAt = { x: 0, y: 0, z: ((middle - bottom) / (top - bottom) - 0.5) * depth };
+  const away = 0.72 + 0.7 * depth;
   const layout = {
     margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: "#eef4f9", font: { size: 11 },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "top", bgcolor: "#eef4f9cc" },
@@ -56,7 +57,7 @@ function sceneView(element, flight) {
       uirevision: "kept",
       camera: {
         center: lookAt,
-        eye: { x: away * Math.sin(flight.bearing), y: -away * Math.cos(flight.bearing), z: lookAt.z + 0.45 * away },
+        eye: { x: away * Math.sin(flight.bearing), y: -away * Math.cos(flight.bearing), z: lookAt.z + 0.4 * away },
       },
     },
   };

@@ -1,0 +1,51 @@
+import dataclasses
+
+import pytest
+
+import gcas
+from gcas.reporting.run import narrative
+from gcas.reporting.run.recording import Unprotected
+from gcas.reporting.style import AVIATION, SI
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "words"),
+    [
+        ("fallback_share", 0.25, "In 25% of its cycles"),
+        ("fallback_share", 0.002, "under 1%"),
+        ("stood_down_s", 1.5, "stood down for 1.5 s"),
+        ("uncovered_s", 2.5, "For 2.5 s the scan reached past the edge"),
+        ("void_s", 0.1, "For 0.1 s the clearance rested on a void"),
+        ("outcome", "left_terrain", "beyond_edge"),
+        ("outcome", "diverged", "impossible values"),
+    ],
+)
+def test_each_doubt_is_put_into_words_and_only_when_there_is_one(result, key, value, words):
+    sure = result.summary | {"fallback_share": 0}
+    assert list(narrative.cautions(sure)) == []
+    (caution,) = narrative.cautions(sure | {key: value})
+    assert words in caution
+
+
+@pytest.mark.parametrize(("clearance_m", "is_nuisance"), [(59, False), (60, True)])
+def test_a_flyup_in_a_flight_that_stays_clear_is_called_a_nuisance(result, clearance_m, is_nuisance):
+    triggered = result.summary | {"flyups": [result.summary["flyups"][0] | {"cause": "triggered"}]}
+    safe = Unprotected("no_impact", 12.0, clearance_m, None)
+    recording = dataclasses.replace(result.recording, summary=triggered, unprotected=safe)
+    assert ("nuisance" in narrative.synopsis(recording, SI)) == is_nuisance
+
+
+def test_a_flyup_is_explained_in_either_units(result):
+    row = result.trajectory.iloc[20]
+    assert narrative.explain_flyup(result.recording, 0, AVIATION) == (
+        f"Fly-up 1 began at 2.0 s, {row.clearance_m / 0.3048:,.0f} ft above the ground at {row.airspeed_kcas:.0f} kt "
+        "CAS in a 30° dive, as the scenario commanded. It was still flying when the run ended."
+    )
+    assert f"{row.clearance_m:.0f} m above" in narrative.explain_flyup(result.recording, 0, SI)
+
+
+def test_a_flyup_that_comes_too_late_is_said_to(dive):
+    recording = gcas.simulate(dive({"gcas.command_flyup_at_s": 8.5})).recording
+    assert narrative.headline(recording).endswith("despite 1 fly-up")
+    assert narrative.findings(recording, SI)[-1].endswith("s too late.")
+    assert narrative.events(recording)[-1].name == "Impact"
