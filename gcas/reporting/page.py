@@ -43,11 +43,15 @@ class Command(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Cells are shown as given, and None as a dash. The first `text_columns` are set left, and the rest right."""
+    """Cells are shown as given, and None as a dash. A heading may hold a line break."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
-    text_columns: int = 1
+
+    def alignments(self) -> list[str]:
+        """A column is set right unless some cell starts with a word."""
+        worded = {index for row in self.rows for index, cell in enumerate(row) if str(cell or "")[:1].isalpha()}
+        return ["text" if index in worded | {0} else "number" for index in range(len(self.header))]
 
 
 class Picture(NamedTuple):

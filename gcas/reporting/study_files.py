@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from gcas.errors import InputError
 from gcas.reporting.comparison_figures import comparison_figures
 from gcas.reporting.folder import ResultFolder
-from gcas.reporting.page import REPORT_FILE, Picture
+from gcas.reporting.page import REPORT_FILE, Picture, Section
 from gcas.reporting.study_figures import rare_figure, study_figures
 from gcas.reporting.study_pages import PAGES
 from gcas.reporting.style import PAPER_DPI, SI, Units, save_figure
@@ -18,6 +18,14 @@ from gcas.studies.results import load_study_result
 from gcas.studies.tables import Summary
 
 Figures = Iterable[tuple[str, Figure]]
+
+_HEADINGS = {
+    "accuracy": "Accuracy and cost of the predictions",
+    "drivers": "What drives the clearance",
+    "errors": "How the prediction's error grows",
+    "flights": "The flights",
+    "tail": "The lower tail of the clearance",
+}
 
 
 def write_report(
@@ -31,13 +39,14 @@ def write_report(
 ) -> list[str]:
     """Save each figure and the page that shows them. Returns the names of the files."""
     with folder.writing(keep_others=keep_others) as new:
-        pictures = []
+        sections = []
         for name, figure in figures:
-            pictures.append(Picture.of(figure))
-            (new / f"{name}.png").write_bytes(pictures[-1].png)
+            picture = Picture.of(figure, f"{name}.png")
+            sections.append(Section(_HEADINGS.get(name, name.capitalize()), [picture]))
+            (new / f"{name}.png").write_bytes(picture.png)
             for file_format in paper_formats:
                 save_figure(figure, new / f"{name}.{file_format}", PAPER_DPI)
-        PAGES[summary["type"]](summary, pictures, units).write(new / REPORT_FILE)
+        PAGES[summary["type"]](summary, sections, units).write(new / REPORT_FILE)
         return sorted(file.name for file in new.iterdir())
 
 

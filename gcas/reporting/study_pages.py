@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from gcas.reporting.page import Command, Page, Picture, Section, Table, Text
+from gcas.reporting.page import Command, Page, Section, Table, Text
 from gcas.reporting.run.narrative import cautions
 from gcas.reporting.style import Units
 from gcas.studies import tables
 from gcas.studies.cases import contender_keys
-from gcas.studies.tables import Summary, arm_label, number
+from gcas.studies.tables import Summary, arm_label
 
 _MOST_FINDINGS = 4
 _WORST_CASES = 3
@@ -16,11 +16,12 @@ _FROM_HERE = "Run a command in the folder of these results to fly that case agai
 _TERMS = (
     "Saved counts the recoverable encounters, which hit the ground with the system off but could have been flown out "
     "of. Induced impacts and nuisance fly-ups are counted among the flights that are safe with the system off. "
+    "Recovery clearance is the least from the first fly-up on. "
     "Reaction time is how much later the fly-up could have begun: lower is better."
 )
 
 
-def study_page(summary: Summary, pictures: Sequence[Picture], units: Units) -> Page:
+def study_page(summary: Summary, figures: Sequence[Section], units: Units) -> Page:
     entries = summary["results"]
     saves = [entry["protection"] for entry in entries]
     verdict = f"Saved {sum(s['count'] for s in saves):,} of {sum(s['of'] for s in saves):,} recoverable encounters"
@@ -28,7 +29,9 @@ def study_page(summary: Summary, pictures: Sequence[Picture], units: Units) -> P
         verdict = f"No recoverable encounter in {summary['cases']:,} cases"
     elif len(entries) > 1:
         lowest, highest = (pick(rate["rate"] for rate in saves if rate["of"]) for pick in (min, max))
-        verdict = f"Protection from {lowest:.1%} to {highest:.1%}" if lowest < highest else f"Protection {lowest:.1%}"
+        verdict = f"Protection is {highest:.1%} " + (
+            f"at best and {lowest:.1%} at worst" if lowest < highest else "throughout"
+        )
     worst = [
         [
             arm_label(entry),
@@ -54,14 +57,14 @@ def study_page(summary: Summary, pictures: Sequence[Picture], units: Units) -> P
         cautions=list(_study_cautions(summary)),
         sections=[
             Section("Results", [*first.blocks, Text(_TERMS)]),
-            Section("", pictures),
-            *([Section("The worst cases", [Text(_FROM_HERE), Table(header, worst, 2)])] if worst else []),
+            *figures,
+            *([Section("The worst cases", [Text(_FROM_HERE), Table(header, worst)])] if worst else []),
             *others,
         ],
     )
 
 
-def comparison_page(summary: Summary, pictures: Sequence[Picture], units: Units) -> Page:
+def comparison_page(summary: Summary, figures: Sequence[Section], units: Units) -> Page:
     runs, off = summary["predictors"], summary["unprotected"]
     clear = [name for name, run in runs.items() if run["outcome"] == "no_impact"]
     findings = [f"With the system off, the least clearance is {units.height.text(off['min_clearance_m'])}."]
@@ -91,41 +94,39 @@ def comparison_page(summary: Summary, pictures: Sequence[Picture], units: Units)
         cautions=[f"{name}: {caution}" for name, run in runs.items() for caution in cautions(run)],
         sections=[
             Section("Results", first.blocks),
-            Section("", pictures),
+            *figures,
             *others,
-            Section("Each run, closest first", [Text(_FROM_HERE), Table(header, replays, 2)]),
+            Section("Each run, closest first", [Text(_FROM_HERE), Table(header, replays)]),
         ],
     )
 
 
-def rare_page(summary: Summary, pictures: Sequence[Picture], units: Units) -> Page:
+def rare_page(summary: Summary, figures: Sequence[Section], units: Units) -> Page:
     entries = summary["results"]
     event = f"coming within {units.height.text(summary['clearance_m'])} of the ground"
     highest = max(entry["probability"] or 0 for entry in entries)
+    estimate = f"{highest:.1e}{' at worst' * (len(entries) > 1)}"
+    if not highest:
+        estimate = f"below {max(entry['interval'][1] for entry in entries):.1e}: the search found no case"
     failures = [
         [arm_label(entry), failure["outcome"].replace("_", " "), Command(["gcas", "run", failure["scenario"]])]
         for entry in entries
         for failure in [failure for failure in entry["failures"] if failure["scenario"]][:_WORST_CASES]
     ]
-    replays = Section("Failures", [Text(_FROM_HERE), Table(["Predictor", "Outcome", "Replay"], failures, 2)])
+    replays = Section("Failures", [Text(_FROM_HERE), Table(["Predictor", "Outcome", "Replay"], failures)])
     return Page(
         title=summary["title"],
         subtitle=f"Rare-failure search, {sum(entry['runs'] for entry in entries):,} runs, seed {summary['seed']}",
-        verdict=f"The probability of {event if summary['clearance_m'] else 'an impact'} is "
-        + (
-            f"{'up to ' * (len(entries) > 1)}{number(highest, '.1e')}"
-            if highest
-            else "too small for this search to find"
-        ),
+        verdict=f"The probability of {event if summary['clearance_m'] else 'an impact'} is {estimate}",
         sections=[
             Section("Results", _sections(tables.rare_tables(summary))[0].blocks),
-            Section("", pictures),
+            *figures,
             *([replays] if failures else []),
         ],
     )
 
 
-PAGES: dict[str, Callable[[Summary, Sequence[Picture], Units], Page]] = {
+PAGES: dict[str, Callable[[Summary, Sequence[Section], Units], Page]] = {
     "study": study_page,
     "comparison": comparison_page,
     "rare-failure search": rare_page,
@@ -134,7 +135,10 @@ PAGES: dict[str, Callable[[Summary, Sequence[Picture], Units], Page]] = {
 
 
 def _sections(found: Iterable[tables.Table]) -> list[Section]:
-    return [Section(table.title, [Table(table.header, table.rows)]) for table in found]
+    return [
+        Section(table.title, [Table([name.replace(": ", "\n") for name in table.header], table.rows)])
+        for table in found
+    ]
 
 
 def _settings(contender: str) -> list[str]:

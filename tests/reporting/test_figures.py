@@ -21,7 +21,7 @@ def test_the_profile_shows_the_predicted_recovery_in_the_units_asked_for(result)
     axes = result.plot("profile", units="aviation").axes[0]
     lowest_ft = result.summary["flyups"][0]["predicted_lowest_msl_m"] / 0.3048
     assert line(axes, "Predicted recovery").get_ydata().min() == pytest.approx(lowest_ft, abs=10)
-    assert line(axes, "Highest mapped ground in the corridor").get_ydata() == pytest.approx(100 / 0.3048)
+    assert line(axes, "Highest ground in corridor").get_ydata() == pytest.approx(100 / 0.3048)
     assert (axes.get_xlabel()[-4:], axes.get_ylabel()[-4:]) == ("(NM)", "(ft)")
 
 

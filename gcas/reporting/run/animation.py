@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image
+from PIL import Image, ImageColor
 
 from gcas.flight.state import CYCLES_PER_S
 from gcas.reporting.run import marks, narrative
@@ -13,7 +13,7 @@ from gcas.reporting.run.figures import add_heading, add_key
 from gcas.reporting.run.histories import PANELS, draw_histories
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.run.views import draw_view
-from gcas.reporting.style import INK, Units, new_figure, styled
+from gcas.reporting.style import INK, PALETTE, Units, new_figure, styled
 
 _MOST_FRAMES = 200
 _FRAME_MS = 100
@@ -48,7 +48,7 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
     canvas.draw()
     still = canvas.copy_from_bbox(figure.bbox)
     # One palette throughout: it stops flicker, and lets each frame store only what changed.
-    palette = _snapshot(canvas).quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = _palette(_snapshot(canvas))
     x, y = project(columns)
     speed = stride / CYCLES_PER_S * 1000 / _FRAME_MS
 
@@ -67,9 +67,15 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
 
     rows = recording.whole_rows[np.searchsorted(recording.whole_rows, [*range(0, last_row, stride), last_row])].tolist()
     durations_ms = [_FRAME_MS] * (len(rows) - 1) + [_LAST_FRAME_MS]
-    frame(0).save(
-        path, save_all=True, append_images=map(frame, rows[1:]), duration=durations_ms, loop=0, optimize=False
-    )
+    frame(0).save(path, save_all=True, append_images=map(frame, rows[1:]), duration=durations_ms, loop=0)
+
+
+def _palette(still: Image.Image) -> Image.Image:
+    """Thin lines cover too few pixels to win a colour, so theirs are put in first."""
+    reserved = [channel for colour in (*PALETTE, "white") for channel in ImageColor.getrgb(colour)]
+    palette = still.quantize(254 - len(reserved) // 3)
+    palette.putpalette(reserved + (palette.getpalette() or []))
+    return palette
 
 
 def _snapshot(canvas: Any) -> Image.Image:

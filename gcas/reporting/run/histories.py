@@ -47,7 +47,7 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
         axes.plot(time_s, unit(columns[name]), color=BLUE, linewidth=1.4, zorder=3)
         if recording.unprotected and axes in (altitude, clearance):
             off = recording.unprotected_columns
-            axes.plot(off["time_s"], unit(off[name]), **marks.varied(marks.UNPROTECTED, label=None))
+            axes.plot(off["time_s"], unit(off[name]), **marks.varied(marks.UNPROTECTED, label="System off"))
         for spans, colour, alpha, meaning in zip(
             spans_s(recording), (YELLOW, ORANGE), (0.25, 0.3), ("Warning", "Fly-up"), strict=True
         ):
@@ -73,7 +73,7 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
         clearance.plot(
             time_s,
             height(columns["predicted_clearance_m"]),
-            **marks.varied(marks.PREDICTED, label="Predicted clearance"),
+            **marks.varied(marks.PREDICTED, label="Predicted"),
         )
         clearance.plot(time_s, height(columns["buffer_m"]), color=VERMILION, linewidth=1, label="Buffer")
     clearance.set_ylim(0, height(clearance_ceiling_m(recording)))
@@ -85,4 +85,4 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
     altitude.set_title("Time histories")
     if keys := [key for axes in (clearance, load) for key in axes.get_legend_handles_labels()[0]]:
         placing: marks.Mark = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0, "columnspacing": 1}
-        altitude.legend(handles=keys, ncols=4, fontsize=8, handlelength=1.5, **placing)
+        altitude.legend(handles=keys, ncols=5, fontsize=8, handlelength=1.5, **placing)

@@ -57,7 +57,10 @@ def findings(recording: Recording, units: Units) -> list[str]:
     if summary["outcome"] == "impact":
         lines = [f"It hit the ground at {_flight_condition(recording, -1, units)}; {load}."]
     else:
-        lines = [f"The least clearance was {height(summary['min_clearance_m'])}, and {load}."]
+        least, rows = height(summary["min_clearance_m"]), recording.flyup_rows
+        if rows and recording.lowest_row < rows[0]:
+            least += f" ({height(np.nanmin(recording.columns['clearance_m'][rows[0] :]))} from the fly-up on)"
+        lines = [f"The least clearance was {least}, and {load}."]
     if not (unprotected := recording.unprotected):
         return lines
     if unprotected.outcome == "impact":

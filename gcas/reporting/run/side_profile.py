@@ -31,8 +31,9 @@ def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) 
     x, altitude = units.distance(ahead_m[flown]), units.height(columns["altitude_msl_m"][flown])
     ground = units.height(columns["terrain_msl_m"][flown])
     axes.plot(x, ground, color=GROUND, linewidth=0.8)
-    axes.plot(x, altitude, color=marks.PILOT["color"], linewidth=marks.PILOT["linewidth"])
-    axes.plot(x, marks.during(columns["flyup_active"][flown], altitude), **marks.varied(marks.FLYUP, label=None))
+    axes.plot(x, altitude, **marks.PILOT)
+    if columns["flyup_active"][flown].any():
+        axes.plot(x, marks.during(columns["flyup_active"][flown], altitude), **marks.FLYUP)
     hit = recording.summary["outcome"] == "impact" and last == len(ahead_m) - 1
     if hit:
         axes.plot(x[-1], altitude[-1], **marks.varied(marks.IMPACT, label=None))
@@ -50,7 +51,7 @@ def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) 
     if look:
         highest_ground = (units.distance(look.ahead_m), lowest - span, units.height(look.ground_msl_m))
         axes.fill_between(*highest_ground, step="post", color=GROUND, alpha=0.4, linewidth=0)
-    axes.fill_between(x, lowest - span, ground, color=GROUND, linewidth=0, label="Ground under the aircraft")
+    axes.fill_between(x, lowest - span, ground, color=GROUND, linewidth=0, label="Ground beneath")
     axes.set(
         xlim=(x[0], units.distance(reach_m)),
         ylim=(lowest - 0.08 * span, lowest + 1.3 * span),
@@ -59,7 +60,7 @@ def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) 
     )
     moment = f"fly-up {recording.flyup_rows.index(row) + 1}" if at_flyup else "the closest point"
     axes.set_title(f"From the side at {'impact' if hit and row == last else moment}, {time_s:.1f} s")
-    axes.legend(loc="upper center", ncols=2, fontsize=8, frameon=True, edgecolor="none")
+    axes.legend(loc="upper center", ncols=3, columnspacing=1, fontsize=8, frameon=True, edgecolor="none")
 
 
 def _draw_look(axes: Axes, look: Look, units: Units) -> None:
@@ -78,4 +79,4 @@ def _draw_look(axes: Axes, look: Look, units: Units) -> None:
         label = f"Buffer{': the rest' if look.is_recovery[0] else ''}, {units.height.text(look.margin_m[0])}"
         top = ground + units.height(look.margin_m)
         axes.fill_between(x, ground, top, step="post", label=label, **_BUFFER)
-    axes.step(x, ground, where="post", color=GREY, linewidth=1, label="Highest mapped ground in the corridor")
+    axes.step(x, ground, where="post", color=GREY, linewidth=1, label="Highest ground in corridor")

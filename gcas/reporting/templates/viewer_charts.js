@@ -29,7 +29,7 @@ function profileView(element, flight) {
     const earth = (name, along, over, colour, shape) =>
       band(name, along, along.map(() => range[0]), over.map((height) => height ?? range[0]), colour, shape);
 
-    const traces = earth(look ? "" : "Ground under the aircraft", x, terrain, colours.ground);
+    const traces = earth(look ? "" : "Ground beneath", x, terrain, colours.ground);
     if (look) {
       const buffered = look.ground.map((height) => (height === null ? range[0] : height + look.margin));
       traces.unshift(
