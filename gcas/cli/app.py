@@ -1,5 +1,6 @@
 """The `gcas` command. Each sub-command imports what it needs when it runs, so that help is instant."""
 
+import io
 import sys
 
 import typer
@@ -27,6 +28,8 @@ app.add_typer(terrain.app, name="terrain")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe cannot encode every title.
     try:
         app()
     except (InputError, OSError) as error:
