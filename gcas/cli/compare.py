@@ -42,7 +42,8 @@ def _compare_scenario(source: str, overrides: dict[str, Any], folder: Path, as_j
     from gcas.studies.tables import comparison_tables
 
     predictors = overrides.pop("predictors", None)
-    compared = comparison.compare(load_scenario(source, overrides), predictors)
+    with shared.progress_bar("Flying"):
+        compared = comparison.compare(load_scenario(source, overrides), predictors)
     compared.save(folder)
     shared.show(folder, compared.summary, comparison_tables, comparison_figures(compared), as_json)
 

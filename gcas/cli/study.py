@@ -78,10 +78,11 @@ def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:
     from gcas.studies.tables import replay_table
 
     runs = []
-    for index, (arm, scenario) in enumerate(case_scenarios(loaded, case)):
-        result, inner = simulate(scenario), folder / f"{index}-{Path(arm.predictor).name.replace(':', '-')}"
-        result.save(inner)
-        runs.append(result.summary | arm._asdict() | {"folder": str(inner)})
+    with shared.progress_bar("Flying"):
+        for index, (arm, scenario) in enumerate(case_scenarios(loaded, case)):
+            result, inner = simulate(scenario), folder / f"{index}-{Path(arm.predictor).name.replace(':', '-')}"
+            result.save(inner)
+            runs.append(result.summary | arm._asdict() | {"folder": str(inner)})
     if as_json:
         print_json({"case": case, "runs": runs})
     else:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -38,12 +38,14 @@ def given_options(predictors: str | None, **others: int | None) -> dict[str, Any
         options["predictors"] = names = [name.strip() for name in predictors.split(",") if name.strip()]
         if not names:
             raise InputError("--predictors: name at least one, as in --predictors kinematic,c-cla.")
-        allow_import_paths(names)
+        with redirect_stdout(sys.stderr):
+            allow_import_paths(names)
     return options
 
 
 @contextmanager
 def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """Whatever a user's predictor prints meanwhile goes to standard error, clear of any JSON."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -57,11 +59,11 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
         disable=not console.is_terminal,
     )
     try:
-        with bar:
+        with bar, redirect_stdout(sys.stderr):
             task = bar.add_task(unit, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
     except KeyboardInterrupt:
-        print("Interrupted. The same command carries on from here.", file=sys.stderr)
+        print("Interrupted. Run the same command again: a study carries on from where it stopped.", file=sys.stderr)
         raise typer.Exit(_INTERRUPTED) from None
 
 

@@ -127,7 +127,7 @@ def rare_figure(result: RareResult, units: Units = SI) -> Figure:
         axes.plot(units.height(np.array(clearances_m)), shares, label=literal(arm_label(entry), 50), **style)
         if entry["probability"]:
             axes.vlines(units.height(result.summary["clearance_m"]), *entry["interval"], color=style["color"])
-    axes.set(xlabel=units.height.label("Least clearance"), ylabel="Probability of coming this close")
+    axes.set(xlabel=units.height.label("Clearance"), ylabel="Probability of coming this close")
     axes.set(ylim=(min(entry["interval"][0] or entry["interval"][1] for entry in result.summary["results"]) / 3, 1))
     axes.set(yscale="log")
     return _finished(figure, axes, result.summary["title"])

@@ -19,6 +19,7 @@ from gcas.scenario.files import scenario_toml
 from gcas.scenario.schema import Scenario
 from gcas.simulation import simulate
 from gcas.storage import replacing, write_json
+from gcas.studies.accuracy import recovery_clearance_m
 from gcas.studies.cases import Arm, arms_of, draw_case, drawn_values, landmark_scenarios, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.folder import FORMAT, SUMMARY_FILE, claim, read_summary, write_study
@@ -83,13 +84,22 @@ def estimate_rare_failures(
 
 def fly_point(study: Study, arm: Arm, point: Point, cause_of_death: str | None = None) -> dict[str, Any]:
     if cause_of_death:
-        return {"outcome": "error", "min_clearance_m": None, "error": cause_of_death}
+        return {"outcome": "error", "min_clearance_m": None, "recovery_clearance_m": None, "error": cause_of_death}
     try:
         scenario, wind_draws, _ = _steered(study, arm, point)
-        summary = simulate(scenario, wind_draws=wind_draws).summary
+        result = simulate(scenario, wind_draws=wind_draws)
     except (Exception, SystemExit) as error:
         return fly_point(study, arm, point, describe_failure(error))
-    return {"outcome": summary["outcome"], "min_clearance_m": summary["min_clearance_m"], "error": None}
+    run = {key: result.summary[key] for key in ("outcome", "min_clearance_m")}
+    return run | {"recovery_clearance_m": recovery_clearance_m(result), "error": None}
+
+
+def _margin_m(run: dict[str, Any], failing_m: float) -> float:
+    """Short of failure the recovery's clearance leads the search, which a low but harmless entry would lead astray."""
+    if run["outcome"] != "no_impact":
+        return -math.inf
+    least_m: float = run["min_clearance_m"]
+    return (least_m if least_m <= failing_m else run["recovery_clearance_m"] or least_m) - failing_m
 
 
 class _Journal:
@@ -105,8 +115,7 @@ class _Journal:
         points = list(zip(draws, numbers.tolist(), strict=True))[len(self._margins_m) - first :]
         try:
             for run in _fly_points(self._study, arm, points, self._pool):
-                clear = run["outcome"] == "no_impact"
-                self._margins_m.append(run["min_clearance_m"] - self._study.rare.clearance_m if clear else -math.inf)
+                self._margins_m.append(_margin_m(run, self._study.rare.clearance_m))
                 self._progress(len(self._margins_m), self._used)
         finally:
             self._check_files()

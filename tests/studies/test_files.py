@@ -1,10 +1,16 @@
+import json
+from pathlib import Path
+
 import pytest
 
 import gcas
 from gcas import bundled
 from gcas.scenario.files import scenario_toml
+from gcas.scenario.reference import json_schema, key_reference
 from gcas.studies.cases import arms_of
 from gcas.studies.files import study_toml
+from gcas.studies.schema import Study
+from gcas.studies.variation import Variation
 
 CLEAN = """format = 1
 title = "Étude"
@@ -94,3 +100,11 @@ def test_sweeps_cross_unless_they_go_together(brief):
 def test_a_bundled_study_loads_and_is_stored_whole(name, load):
     study = gcas.load_study(name)
     assert load(study_toml(study)) == study
+
+
+def test_the_published_schema_and_key_reference_are_current():
+    docs = Path(__file__).parents[2] / "docs"
+    assert json.loads((docs / "study.schema.json").read_text(encoding="utf-8")) == json_schema(Study)
+    page = (docs / "study-keys.md").read_text(encoding="utf-8")
+    assert key_reference(Study) in page
+    assert key_reference(Variation).removeprefix("## Top level") in page
