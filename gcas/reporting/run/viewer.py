@@ -41,7 +41,7 @@ def _flight(recording: Recording, units: Units) -> dict[str, Any]:
         "terrain": _listed(units.height(columns["terrain_msl_m"][frames])),
         "predicted": _listed(units.height(columns["predicted_clearance_m"][frames])),
         "buffer": _listed(units.height(columns["buffer_m"][frames])),
-        "speed": _listed(units.speed(columns["airspeed_kcas"][frames] * MPS_PER_KT)),
+        "speed": _listed(units.speed(columns["airspeed_kcas"][frames] * MPS_PER_KT), 2),
         "load": _listed(columns["load_factor_g"][frames], 2),
         "flyup": columns["flyup_active"][frames].tolist(),
         **{name: columns[name][frames].tolist() for name in ("warning", "stood_down")},

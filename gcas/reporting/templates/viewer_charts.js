@@ -19,9 +19,11 @@ function profileView(element, flight) {
     const near = (values) => values.filter((_, other) => flown.time[other] >= from && flown.time[other] <= to);
     const x = near(flown.distance).map((distance) => distance - flown.distance[frame]);
     const [altitude, terrain] = [near(flown.altitude), near(flown.terrain)];
-    const heights = [altitude, terrain, look?.floor, look?.altitude, look?.ground].flat().filter(Number.isFinite);
-    const [lowest, highest] = [Math.min(...heights), Math.max(...heights)];
-    const range = [lowest - 0.08 * (highest - lowest) - 5, highest + 0.08 * (highest - lowest) + 5];
+    // The climb away runs off the top, or it would flatten what matters.
+    const heights = [altitude, terrain, look?.ground].flat().filter(Number.isFinite);
+    const [lowest, highest] = [Math.min(...heights, ...(look?.floor ?? [])), Math.max(...heights)];
+    const span = Math.max(highest - lowest, 200 / units.height_m);
+    const range = [lowest - 0.08 * span, lowest + 1.25 * span];
     const band = (name, along, under, over, fillcolor, shape) => [
       curve("", along, under, fillcolor, { width: 0, shape }),
       curve(name, along, over, fillcolor, { width: 0, shape }, { fill: "tonexty", fillcolor }),
@@ -29,8 +31,11 @@ function profileView(element, flight) {
     const earth = (name, along, over, colour, shape) =>
       band(name, along, along.map(() => range[0]), over.map((height) => height ?? range[0]), colour, shape);
 
-    const traces = earth(look ? "" : "Ground beneath", x, terrain, colours.ground);
-    if (look) {
+    const looksAhead = look?.ahead.at(-1) > 0;
+    const traces = earth(looksAhead ? "" : "Ground beneath", x, terrain, colours.ground);
+    if (look && !looksAhead) {
+      traces.unshift(...earth("Floor", x, terrain.map((height) => height + look.margin), `${colours.impact}66`));
+    } else if (look) {
       const buffered = look.ground.map((height) => (height === null ? range[0] : height + look.margin));
       traces.unshift(
         ...earth("Buffer", look.ahead, buffered, `${colours.impact}66`, "hv"),
@@ -70,7 +75,8 @@ function historiesView(element, flight) {
     traces.push(on(2, "", unprotected, "clearance", colours.unprotected, dashed));
   }
   if (flown.buffer.some(Number.isFinite)) {
-    traces.push(on(2, "Predicted", flown, "predicted", colours.predicted), on(2, "Buffer", flown, "buffer", colours.impact, { width: 1 }));
+    traces.push(on(2, "Predicted", flown, "predicted", colours.predicted, { dash: "3px,2px" }));
+    traces.push(on(2, "Buffer", flown, "buffer", colours.impact, { width: 1 }));
   }
   const shaded = (name, spans, fillcolor) =>
     spans.map(([x0, x1], index) => ({
@@ -88,8 +94,8 @@ function historiesView(element, flight) {
     xaxis: { ...titled("Time (s)"), anchor: "y4", range: [0, flown.time.at(-1)] },
     yaxis: panel(0, `Altitude<br>(${units.height})`, { range: [lowest - 30, highest + 0.08 * (highest - lowest)], tickformat: ",d" }),
     yaxis2: panel(1, `Clearance<br>(${units.height})`, { range: [0, flight.clearance_ceiling], tickformat: ",d" }),
-    yaxis3: panel(2, "Load<br>(g)"),
-    yaxis4: panel(3, `CAS<br>(${units.speed})`),
+    yaxis3: panel(2, "Load<br>(g)", { autorangeoptions: { include: [0, 2] } }),
+    yaxis4: panel(3, `CAS<br>(${units.speed})`, { autorangeoptions: { include: [0.95, 1.05].map((share) => share * flown.speed[0]) } }),
     shapes: [
       { type: "line", x0: 0, x1: 0, y0: 0, y1: 1, yref: "paper", line: { color: colours.unprotected, width: 1.5 } },
       ...shaded("Warning", flight.warnings, `${colours.warning}44`),

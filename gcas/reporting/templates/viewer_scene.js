@@ -8,9 +8,10 @@ function sceneView(element, flight) {
     type: "scatter3d", mode: "lines", name, x: path.east, y: path.north, z: path.altitude, hoverinfo: "skip",
     line: { color, width: 5, ...more },
   });
-  const cross = (name, path, color) => ({
+  const impact = (name, path, color) => ({
     type: "scatter3d", mode: "markers", name, x: path.east.slice(-1), y: path.north.slice(-1),
-    z: path.altitude.slice(-1), hoverinfo: "name", marker: { color, symbol: "x", size: 5 },
+    // Lifted a little, or the coarse surface may hide it.
+    z: [path.altitude.at(-1) + 0.006 * width * heightPerDistance], marker: { color, symbol: "diamond", size: 5 },
   });
   const mesh = (name, color, opacity) => ({
     type: "mesh3d", name, color, opacity, hoverinfo: "skip", showlegend: true, flatshading: true,
@@ -37,8 +38,8 @@ function sceneView(element, flight) {
     still.push(line("Automatic fly-up", { ...flown, altitude: during(flown.flyup, flown.altitude) }, colours.flyup));
   }
   if (unprotected) still.push(line("With the system off", unprotected, colours.unprotected, { width: 3 }));
-  if (unprotected?.hits) still.push(cross("Impact with it off", unprotected, colours.unprotected));
-  if (flown.hits) still.push(cross("Impact", flown, colours.impact));
+  if (unprotected?.hits) still.push(impact("Impact with it off", unprotected, colours.unprotected));
+  if (flown.hits) still.push(impact("Impact", flown, colours.impact));
 
   // Fixed ranges keep the view true to scale, and still while things move in it.
   const top = Math.max(ground.highest, ...flown.altitude, ...(unprotected?.altitude ?? [])) + 0.1 * width * heightPerDistance;
@@ -47,7 +48,7 @@ function sceneView(element, flight) {
   const axis = (range) => ({ range, visible: false });
   const middle = (Math.max(...flown.altitude) + Math.min(ground.lowest, ...flown.altitude)) / 2;
   const lookAt = { x: 0, y: 0, z: ((middle - bottom) / (top - bottom) - 0.5) * depth };
-  const away = 0.72 + 0.7 * depth;
+  const away = 0.66 + 0.7 * depth;
   const layout = {
     margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: "#eef4f9", font: { size: 11 },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "top", bgcolor: "#eef4f9cc" },
@@ -57,7 +58,7 @@ function sceneView(element, flight) {
       uirevision: "kept",
       camera: {
         center: lookAt,
-        eye: { x: away * Math.sin(flight.bearing), y: -away * Math.cos(flight.bearing), z: lookAt.z + 0.4 * away },
+        eye: { x: away * Math.sin(flight.bearing), y: -away * Math.cos(flight.bearing), z: lookAt.z + 0.55 * away },
       },
     },
   };
