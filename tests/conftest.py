@@ -1,0 +1,55 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+import gcas
+from gcas.coupling.autopilot import Autopilot
+from gcas.flight.profile import load_profile
+from gcas.flight.recovery import choose_roll_direction
+from gcas.flight.state import STATE_DTYPE
+from gcas.world.plant import Plant
+from gcas.world.trim import Entry, start_flight
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+CALM = (0.0,) * 5
+
+
+@pytest.fixture(scope="session")
+def f16():
+    return load_profile("f16")
+
+
+@pytest.fixture
+def over_flat():
+    """A scenario over level ground. Keywords are dotted keys, with __ for the dot."""
+
+    def build(**keys):
+        table = {
+            "duration_s": 20,
+            "terrain": {"source": "flat"},
+            "start": {"latitude_deg": 37, "longitude_deg": -119, "altitude_agl_m": 3000, "airspeed_kcas": 450},
+        }
+        return gcas.load_scenario(table, {key.replace("__", "."): value for key, value in keys.items()})
+
+    return build
+
+
+@pytest.fixture
+def recover():
+    """The states, at 30 Hz, of a recovery from a trimmed start at 3,000 m."""
+
+    def fly(profile, airspeed_kcas, path_deg, bank_deg, duration_s=6):
+        plant = Plant(profile)
+        angles = 1.0, math.radians(path_deg), math.radians(bank_deg)
+        entry = Entry(37.0, -119.0, 3000.0, float(airspeed_kcas), *angles, profile.limits.usual_mass_kg)
+        states = [start_flight(plant, profile, entry, CALM)]
+        autopilot = Autopilot(profile, "ahead", choose_roll_direction(states[0]))
+        for _ in range(30 * duration_s):
+            states.append(plant.fly(autopilot.controls(states[-1]), CALM))
+        return np.array(states, dtype=STATE_DTYPE)
+
+    return fly
