@@ -108,7 +108,7 @@ def _explain(fault: ErrorDetails, table: Mapping[str, Any]) -> str:
     *parents, key = fault["loc"] or [""]
     written: Any = table
     for part in parents:
-        written = written[part] if isinstance(written, list | tuple) or part in written else {}
+        written = written.get(part, {}) if isinstance(written, Mapping) else written[int(part)]
     message, given = fault["msg"].removeprefix("Value error, ").removeprefix("Input "), fault["input"]
     for si, (other, to_si) in OTHER_UNITS.items():
         twin = str(key).removesuffix(si) + other

@@ -46,7 +46,8 @@ def _purpose(profile: Profile, record: dict[str, Any]) -> list[str]:
             else f"{recipe['hidden_units']} hidden units, {recipe['iterations']} iterations"
         )
         lines.append(
-            f"It has {record['parameters']:,} weights ({shape}, seed {recipe['seed']}), from a set of {record['flights']:,} flights."
+            f"It has {record['parameters']:,} weights ({shape}, seed {recipe['seed']}), "
+            f"from a set of {record['flights']:,} flights."
         )
     return lines
 
@@ -65,7 +66,8 @@ def _figures(scores: dict[str, Any]) -> list[str]:
     lines += ["", "| Bound | Stated | Flights outside | Binomial p |", "|---|---|---|---|"]
     for side, held in scores["bound"].items():
         lines.append(
-            f"| {side.capitalize()} | {held['stated']:.1%} | {held['outside']} of {held['flights']:,} | {held['p_value']:.2f} |"
+            f"| {side.capitalize()} | {held['stated']:.1%} | {held['outside']} of {held['flights']:,} "
+            f"| {held['p_value']:.2f} |"
         )
     return [*lines, "", f"Outside its range: {scores['fallback_share']:.2%} of the test flights."]
 

@@ -83,9 +83,9 @@ def _fit_shallow(start: Start, scaled: Problem, recipe: Recipe) -> tuple[Any, tu
     variances, directions = np.linalg.eigh(train_y.T.astype(float) @ train_y / len(train_y))
     directions, size = directions[:, -recipe.coefficients :], np.sqrt(variances[-1])
     fit = fit_backprop(
-        scaled.train_x[:, -1] / _SHALLOW_CLIP,
+        scaled.train_x[:, -1].astype(float) / _SHALLOW_CLIP,
         train_y @ directions / size,
-        scaled.valid_x[:, -1] / _SHALLOW_CLIP,
+        scaled.valid_x[:, -1].astype(float) / _SHALLOW_CLIP,
         valid_y @ directions / size,
         recipe.hidden_units,
         start,

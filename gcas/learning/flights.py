@@ -15,7 +15,7 @@ from gcas.flight.state import CONTROLS_PER_CYCLE, CYCLES_PER_S, HISTORY_CYCLES, 
 from gcas.learning.envelope import Draw, draw_flight, draw_lead_in
 from gcas.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
 from gcas.recovery_flight import fly_recovery, offsets_m, steady_air
-from gcas.world.plant import Plant
+from gcas.world.plant import Plant, Wind
 from gcas.world.trim import start_flight
 from gcas.world.wind import DRAWS_PER_CYCLE, wind_history
 
@@ -39,16 +39,13 @@ class Flights(NamedTuple):
     gusty: Floats
     """1 in turbulence, wind noise or a gust."""
 
-    def take(self, rows: object) -> "Flights":
-        return Flights(*(column[rows] for column in self))  # type: ignore[call-overload]
-
 
 def fly_batch(
     profile: Profile, seed: tuple[int, ...], count: int, *, hard: bool = False, blind_too: bool = False
 ) -> Flights:
     """A batch depends only on its seed. Its flights share a plant, whose leftovers only widen the envelope."""
     rng, plant = np.random.default_rng(seed), Plant(profile)
-    flights = []
+    flights: list[tuple[object, ...]] = []
     while len(flights) < count:
         flight = _fly_one(profile, plant, rng, draw_flight(profile, rng, hard), blind_too)
         if np.isfinite(flight[1]).all():
@@ -81,7 +78,7 @@ def _fly_one(
     misjudged_rad = rng.normal(0, 0.25) * (rng.random() < 0.25)
     roll_direction = choose_roll_direction(state._replace(bank_rad=state.bank_rad + misjudged_rad))
 
-    def recover(winds: list) -> Floats32:  # type: ignore[type-arg]
+    def recover(winds: list[Wind]) -> Floats32:
         autopilot = Autopilot(profile, escapes[escape], roll_direction)
         flown = fly_recovery(plant, profile, state, autopilot, winds, past_bottom_s=PAST_BOTTOM_S + 1.5)
         return _padded(offsets_m(state, flown)[::PATH_STRIDE], int(longest_s * CYCLES_PER_S / PATH_STRIDE) + 1)

@@ -23,7 +23,10 @@ class Problem(NamedTuple):
 
     def subset(self, rows: int) -> "Problem":
         stride = max(len(self.train_x) // rows, 1)
-        return self._replace(train_x=self.train_x[::stride], train_y=self.train_y[::stride])
+        valid = slice(None, None, max(4 * len(self.valid_x) // rows, 1))
+        return Problem(
+            self.train_x[::stride], self.train_y[::stride], self.valid_x[valid], self.valid_y[valid], self.importance
+        )
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def sense_flights(flights: Flights, profile: Profile, imperfect_share: float, se
 
 def _imperfect_sensors(rng: np.random.Generator) -> SensorSettings:
     level = rng.choice([0.0, 1.0, rng.uniform(0, _NOISIEST)], p=[0.1, 0.5, 0.4])
-    delay_cycles = rng.choice([0, 1, rng.integers(1, MAX_DELAY_CYCLES + 1)], p=[0.25, 0.45, 0.3])
+    delay_cycles = rng.choice([0, 1, int(rng.integers(1, MAX_DELAY_CYCLES + 1))], p=[0.25, 0.45, 0.3])
     # Users rarely scale every sensor alike.
     shares = rng.permutation([1.0, *rng.choice([1.0, 1.0, 1.0, 0.3, 0.0], len(WHITE_NOISE_KEYS) - 1)])
     noise = {key: level * share * getattr(GPS_GRADE, key) for key, share in zip(WHITE_NOISE_KEYS, shares, strict=True)}

@@ -44,6 +44,7 @@ class ScriptedPilot:
         self._reaction, self._profile, self._start, self._ground = reaction, profile, start, ground
         self._steering = Steering(profile)
         self._throttle = start.throttle
+        self._time_s = 0.0
         self._warned_at_s: float | None = None
         self._flyup_began_s: float | None = None
         self._pull_up: Manoeuvre | None = None
@@ -52,19 +53,19 @@ class ScriptedPilot:
         self._begin_next(0.0, start)
 
     def observe(self, time_s: float, state: State, warning: bool, flying_up: bool) -> bool:
-        entry = self._entry
-        handed_back = self._flyup_began_s is not None and not flying_up
-        if not flying_up:
-            self._flyup_began_s = None
-        elif self._flyup_began_s is None:
+        self._time_s = time_s
+        if flying_up and self._flyup_began_s is None:
             self._flyup_began_s = time_s
-        interrupted = handed_back and entry.fly in _INTERRUPTIBLE and not self._overriding
-        if interrupted or self._is_over(time_s):
+        if self._is_over(time_s):
             self._begin_next(time_s, state)
         self._react(time_s, state, warning)
         return self._entry.override or self._overriding
 
     def controls(self, state: State) -> Controls:
+        if self._flyup_began_s is not None:
+            self._flyup_began_s = None
+            if self._entry.fly in _INTERRUPTIBLE and not self._overriding:
+                self._begin_next(self._time_s, state)
         manoeuvre = self._pull_up or self._manoeuvre
         if self._entry.throttle is not None:
             self._throttle = self._entry.throttle

@@ -1,6 +1,7 @@
 """The scan against brute force: the corridor sampled densely, on SciPy's bilinear surface."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -44,7 +45,7 @@ def wandering_corridor(rng):
 def brute_force_m(ground, points_m):
     """The least clearance of each stretch, and the highest ground under it."""
     clearances_m, highest_m = [], []
-    for start, end in zip(points_m, points_m[1:], strict=False):
+    for start, end in pairwise(points_m):
         length_m = math.dist(start[:2], end[:2])
         along = (end[:2] - start[:2]) / length_m if length_m else np.array([1.0, 0.0])
         share, forward, sideways = np.meshgrid(*(np.linspace(low, 1, 25) for low in (0, -1, -1)), indexing="ij")
