@@ -41,9 +41,12 @@ def report(
 
         names = redraw_run(folder, UNITS[units], formats, animation)
     else:
-        from gcas.reporting.study_files import stored_figures, write_report
+        from gcas.reporting.study_files import figures_of, load_results, write_report
 
-        names = write_report(folder, *stored_figures(path, kind, UNITS[units]), UNITS[units], formats, keep_others=True)
+        results = load_results(path, kind)
+        names = write_report(
+            folder, results.summary, figures_of(results, UNITS[units]), UNITS[units], formats, keep_others=True
+        )
     mention_set_aside(folder)
     if as_json:
         print_json({"type": kind, "files": [str(path / name) for name in names]})

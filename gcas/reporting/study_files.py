@@ -1,24 +1,30 @@
-"""The figures and the report in the folder of a study, a comparison or a rare-failure search."""
+"""Showing a study, a comparison or a rare-failure search, in its folder or in a notebook."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from gcas.errors import InputError
+from gcas.errors import InputError, suggest
 from gcas.reporting.comparison_figures import comparison_figures
 from gcas.reporting.folder import ResultFolder
 from gcas.reporting.page import REPORT_FILE, Picture, Section
 from gcas.reporting.study_figures import rare_figure, study_figures
 from gcas.reporting.study_pages import PAGES
-from gcas.reporting.style import PAPER_DPI, SI, Units, save_figure
-from gcas.studies.comparison import load_comparison
-from gcas.studies.rare import load_rare_result
-from gcas.studies.results import load_study_result
+from gcas.reporting.style import PAPER_DPI, SI, Units, save_figure, units_named
+from gcas.studies.comparison import Comparison, load_comparison
+from gcas.studies.rare import RareResult, load_rare_result
+from gcas.studies.results import StudyResult, load_study_result
 from gcas.studies.tables import Summary
 
 Figures = Iterable[tuple[str, Figure]]
+Results = StudyResult | Comparison | RareResult
 
+_LOADERS: dict[str, Callable[[Path], Results]] = {
+    "study": load_study_result,
+    "comparison": load_comparison,
+    "rare-failure search": load_rare_result,
+}
 _HEADINGS = {
     "accuracy": "Accuracy and cost of the predictions",
     "drivers": "What drives the clearance",
@@ -50,16 +56,32 @@ def write_report(
         return sorted(file.name for file in new.iterdir())
 
 
-def stored_figures(folder: Path, kind: object, units: Units) -> tuple[Summary, Figures]:
-    """The summary and the figures of the results in a folder, by their `type`."""
-    match kind:
-        case "study":
-            study = load_study_result(folder)
-            return study.summary, study_figures(study, units)
-        case "comparison":
-            comparison = load_comparison(folder)
-            return comparison.summary, comparison_figures(comparison, units)
-        case "rare-failure search":
-            search = load_rare_result(folder)
-            return search.summary, [("tail", rare_figure(search, units))]
-    raise InputError(f"{folder}: there is no report for results of type {kind!r}.")
+def load_results(folder: Path, kind: str) -> Results:
+    """By the `type` of their summary."""
+    if kind not in _LOADERS:
+        raise InputError(f"{folder}: there is no report for results of type {kind!r}.")
+    return _LOADERS[kind](folder)
+
+
+def figures_of(results: Results, units: Units) -> Figures:
+    if isinstance(results, StudyResult):
+        return study_figures(results, units)
+    if isinstance(results, Comparison):
+        return comparison_figures(results, units)
+    return [("tail", rare_figure(results, units))]
+
+
+def named_figure(results: Results, kind: str | None, units: str) -> Figure:
+    """The figure whose file has that name; by default the first."""
+    names = []
+    for name, figure in figures_of(results, units_named(units)):
+        if kind in (None, name):
+            return figure
+        names.append(name)
+    raise InputError(f"These results have no figure named '{kind}'. {suggest(str(kind), names)}")
+
+
+def notebook_html(results: Results) -> str:
+    """The page, with only its first figure."""
+    picture = Section("", [Picture.of(named_figure(results, None, "si"))])
+    return PAGES[results.summary["type"]](results.summary, [picture], SI).fragment()
