@@ -13,7 +13,7 @@ from gcas.studies.files import STUDY_FILE
 from gcas.studies.folder import read_summary
 from gcas.studies.schema import Study
 from gcas.studies.store import PATHS_FOLDER, RUNS_FILE
-from gcas.studies.summary import read_arm
+from gcas.studies.summary import read_arms
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,8 @@ class StudyResult:
         return pd.concat(map(pd.read_parquet, files), ignore_index=True) if files else pd.DataFrame()
 
     def arm(self, index: int, *columns: str) -> pd.DataFrame:
-        """Some columns of one arm, indexed by case, without reading the rest."""
-        return read_arm(self.folder / RUNS_FILE, index, columns)
+        """Some columns of one arm, indexed by case."""
+        return read_arms(self.folder / RUNS_FILE, len(self.summary["results"]), columns)[index]
 
 
 def load_study_result(folder: str | os.PathLike[str]) -> StudyResult:

@@ -88,6 +88,8 @@ class Study(Settings):
             raise ValueError('scenario is required: a file or a bundled name, as in scenario = "loop".')
         if "gcas.predictor" in self.vary:
             raise ValueError("vary.gcas.predictor: list them under `predictors`, which flies every case with each.")
+        if both := self.set.keys() & self.vary.keys():
+            raise ValueError(f"{min(both)} is in both [set] and [vary]. Keep one.")
         lengths = [len(values) for values in self.sweeps.values()]
         if self.sweep_together and len({*lengths}) > 1:
             raise ValueError("with sweep_together, every sweep must have the same number of values.")

@@ -1,4 +1,4 @@
-"""From a study's rows to its summary, reading one arm and a few columns at a time."""
+"""From a study's rows to its summary, reading a few columns at a time."""
 
 from collections.abc import Iterable
 from itertools import combinations
@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gcas.studies.accuracy import ERRORS
-from gcas.studies.cases import Arm, arms_of
+from gcas.studies.cases import arms_of
 from gcas.studies.encounters import INPUTS, TURBULENCE
 from gcas.studies.folder import FORMAT
 from gcas.studies.schema import Study
@@ -52,10 +50,37 @@ def measures(runs: pd.DataFrame) -> dict[str, Any]:
 
 def summarise(study: Study, runs_file: Path, cases: int) -> dict[str, Any]:
     arms = arms_of(study)
-    pairs = [pair for pair in combinations(range(len(arms)), 2) if arms[pair[0]].swept == arms[pair[1]].swept]
+
+    def column(name: str) -> list["pd.Series[Any]"]:
+        return [rows[name] for rows in read_arms(runs_file, len(arms), [name])]
+
+    runs = read_arms(runs_file, len(arms), RATE_COLUMNS + _MEASURED)
+    entries: list[dict[str, Any]] = [
+        {"arm": index} | arms[index]._asdict() | measures(rows) for index, rows in enumerate(runs)
+    ]
+    for name in ("first_flyup_s", "peak_load_factor_g", "fallback_share"):
+        for entry, values in zip(entries, column(name), strict=True):
+            entry[name] = spread(values)
+    for name in ERRORS:
+        for entry, values in zip(entries, column(name), strict=True):
+            entry.setdefault("prediction_error", {})[name] = _pooled(values, squared="mae" not in name)
+    for name, order in (("kind", study.encounters), ("turbulence", (*TURBULENCE, "severe"))):
+        for entry, rows, labels in zip(entries, runs, column(name), strict=True):
+            if len(met := [label for label in order if (labels == label).any()]) > 1:
+                entry[f"by_{name}"] = {label: measures(rows[labels == label]) for label in met}
+
     # Without any fly-up, as with the system off, only the whole flight's clearance has a meaning.
-    flew_up = any(read_arm(runs_file, index, ["flyups"])["flyups"].any() for index in range(len(arms)))
+    flew_up = any(entry["first_flyup_s"]["count"] for entry in entries)
     clearance = "recovery_clearance_m" if flew_up else "min_clearance_m"
+    drivers: list[list[dict[str, Any]]] = [[] for _ in arms]
+    for key in dict.fromkeys([*study.drawn, *(("kind", "turbulence", *INPUTS) if study.encounters else ())]):
+        for listed, rows, values in zip(drivers, runs, column(key), strict=True):
+            if found := influence(values, rows[clearance].where(_had_a_chance(rows))):
+                listed.append({"key": key} | found)
+    for entry, rows, listed, worst in zip(entries, runs, drivers, _worst_cases(runs_file, runs), strict=True):
+        entry["drivers"] = sorted(listed, key=lambda driver: -driver["explained_share"])
+        entry |= {"worst_cases": worst, "first_cases": _first_cases(rows)}
+
     return {
         "format": FORMAT,
         "type": "study",
@@ -66,53 +91,38 @@ def summarise(study: Study, runs_file: Path, cases: int) -> dict[str, Any]:
         "stopped_early": cases < study.runs,
         "confidence": 0.95,
         "clearance_shown": clearance,
-        "results": [_arm_summary(study, runs_file, index, arm, clearance) for index, arm in enumerate(arms)],
+        "results": entries,
         "differences": [
-            {"predictor": arms[second].predictor, "less": arms[first].predictor, "swept": arms[first].swept}
-            | _differences(*(read_arm(runs_file, index, RATE_COLUMNS + _MEASURED) for index in (first, second)))
-            for first, second in pairs
+            {"predictor": second.predictor, "less": first.predictor, "swept": first.swept} | _differences(before, after)
+            for (first, before), (second, after) in combinations(zip(arms, runs, strict=True), 2)
+            if first.swept == second.swept
         ],
     }
 
 
-def read_arm(runs_file: Path, arm: int, columns: Iterable[str]) -> pd.DataFrame:
-    """One arm's rows, indexed by case."""
-    columns = list(columns)
+def read_arms(runs_file: Path, arms: int, columns: Iterable[str]) -> list[pd.DataFrame]:
+    """Some columns of each arm, indexed by case."""
     with pq.ParquetFile(runs_file) as reader:
-        batches = reader.iter_batches(4096, columns=[*columns, "arm"], use_threads=False)
-        table = pa.Table.from_batches(batch.filter(pc.equal(batch["arm"], arm)).select(columns) for batch in batches)
-    runs: pd.DataFrame = table.to_pandas(strings_to_categorical=True, use_threads=False)
-    return runs
+        runs = reader.read(list(columns), use_threads=False).to_pandas(strings_to_categorical=True, use_threads=False)
+    return [runs.iloc[arm::arms].reset_index(drop=True) for arm in range(arms)]
 
 
-def _arm_summary(study: Study, runs_file: Path, index: int, arm: Arm, clearance: str) -> dict[str, Any]:
-    def column(name: str) -> "pd.Series[Any]":
-        return read_arm(runs_file, index, [name])[name]
+def _worst_cases(runs_file: Path, runs: list[pd.DataFrame]) -> list[list[dict[str, Any]]]:
+    """Runs that did not finish come first, then the lowest."""
+    with pq.ParquetFile(runs_file) as reader:
+        traces = reader.read(_TRACE, use_threads=False).combine_chunks()
+    worst = []
+    for arm, rows in enumerate(runs):
+        ranking_m = rows["min_clearance_m"].where(rows["outcome"].isin(["impact", "no_impact"]), -1.0)
+        cases = ranking_m[_had_a_chance(rows)].nsmallest(_LISTED_CASES).index.to_numpy()
+        worst.append(traces.take(cases * len(runs) + arm).to_pylist())
+    return worst
 
-    runs = read_arm(runs_file, index, RATE_COLUMNS + _MEASURED)
-    summary = {"arm": index, "predictor": arm.predictor, "swept": arm.swept} | measures(runs)
-    summary |= {name: spread(column(name)) for name in ("first_flyup_s", "peak_load_factor_g", "fallback_share")}
-    summary["prediction_error"] = {name: _pooled(column(name), squared="mae" not in name) for name in ERRORS}
-    for name, order in (("kind", study.encounters), ("turbulence", (*TURBULENCE, "severe"))):
-        labels = column(name)
-        if labels.nunique() > 1:
-            summary[f"by_{name}"] = {label: measures(runs[labels == label]) for label in order if label in {*labels}}
 
-    driven_m = runs[clearance].where(_had_a_chance(runs))
-    keys = dict.fromkeys([*study.drawn, *(("kind", "turbulence", *INPUTS) if study.encounters else ())])
-    drivers: list[dict[str, Any]] = [
-        {"key": key} | found for key in keys if (found := influence(column(key), driven_m))
-    ]
-    summary["drivers"] = sorted(drivers, key=lambda driver: -driver["explained_share"])
-
-    ranking_m = runs["min_clearance_m"].where(runs["outcome"].isin(["impact", "no_impact"]), -1.0)
-    worst = ranking_m[_had_a_chance(runs)].nsmallest(_LISTED_CASES).index.tolist()
-    trace = pq.read_table(runs_file, columns=_TRACE, filters=[("arm", "=", index), ("case", "in", [-1, *worst])])
-    summary["worst_cases"] = sorted(trace.to_pylist(), key=lambda row: worst.index(row["case"]))
+def _first_cases(runs: pd.DataFrame) -> dict[str, list[int]]:
     flagged = {"lost": runs["recoverable"] & ~runs["saved"], "error": runs["outcome"] == "error"}
     flagged |= {name: runs[name] for name in ("induced_impact", "nuisance")}
-    summary["first_cases"] = {name: np.flatnonzero(flags)[:_LISTED_CASES].tolist() for name, flags in flagged.items()}
-    return summary
+    return {name: np.flatnonzero(flags)[:_LISTED_CASES].tolist() for name, flags in flagged.items()}
 
 
 def _differences(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:

@@ -67,6 +67,7 @@ def test_a_file_as_people_write_it_is_the_same_study(load, text):
         ("{ uniform = [0, 40] }", "12", r"belongs in \[set\]"),
         ("wind.speed_kt", "wind.sped_kt", "Did you mean 'speed_kt'"),
         ("[vary]", '[vary]\n"wind.speed_mps" = { uniform = [0, 4] }', "two units"),
+        ("[set]", '[set]\n"wind.speed_kt" = 3', "both"),
         ("plongée.toml", "lop", "Did you mean 'loop'"),
         ("plongée.toml", "étude.toml", "is a study"),
     ],
