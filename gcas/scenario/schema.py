@@ -10,7 +10,7 @@ from gcas.scenario.terrain import MapSettings, TerrainSettings
 from gcas.settings import Settings, any_spelling
 
 MAX_DURATION_S = 7200
-DEFAULT_PREDICTOR = "kinematic"
+DEFAULT_PREDICTOR = "c-cla"
 TriggerName = Literal["recovery", "altitude-floor", "time-to-impact"]
 
 
