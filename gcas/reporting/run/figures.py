@@ -63,9 +63,9 @@ def _overview(recording: Recording, row: int, units: Units) -> Figure:
     # Placed by hand: the layout engine would draw everything twice, on every run.
     figure.set_layout_engine("none")
     add_heading(figure, recording, narrative.synopsis(recording, units))
-    view = figure.add_axes((0.012, 0.51, 0.63, 0.385))
+    view = figure.add_axes((0.012, 0.51, 0.615, 0.385))
     draw_view(view, recording)
-    draw_map(figure.add_axes((0.708, 0.51, 0.28, 0.385)), recording, units)
+    draw_map(figure.add_axes((0.692, 0.51, 0.28, 0.385)), recording, units)
     add_key(figure, view, loc="center", bbox_to_anchor=(0.5, 0.462), ncols=8, columnspacing=1.4)
     draw_side_profile(figure.add_axes((0.062, 0.065, 0.42, 0.345)), recording, row, units)
     grid = figure.add_gridspec(PANELS, left=0.555, right=0.988, bottom=0.065, top=0.41, hspace=0.18)

@@ -2,65 +2,101 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from gcas.reporting.run import marks
 from gcas.reporting.run.recording import Look, Recording
 from gcas.reporting.style import GREY, GROUND, PURPLE, VERMILION, Units
 
-BEHIND_S = 3.0
+BEHIND_S = 2.0
 AHEAD_S = 15.0
 _LEAST_REACH_M = 300.0
+_LEAST_SPAN_M = 50.0
+_FAR_BELOW_M = -20_000.0
+_CLOSE_UP_RATIO = 10
 _BUFFER: marks.Mark = {"color": VERMILION, "alpha": 0.35, "linewidth": 0}
 
 
 def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) -> None:
-    columns, look = recording.columns, recording.looks.get(row)
-    time_s, at_flyup = columns["time_s"][row], row in recording.flyup_rows
-    ahead_m = recording.distance_m - recording.distance_m[row]
+    look, time_s = recording.looks.get(row), recording.columns["time_s"][row]
+    at_flyup, ahead_m = row in recording.flyup_rows, recording.distance_m - recording.distance_m[row]
     first, last = recording.row_at(time_s - (BEHIND_S if look else AHEAD_S)), recording.row_at(time_s + AHEAD_S)
-    reach_m = max(ahead_m[last], _LEAST_REACH_M)
+    reach_m = max(ahead_m[last], _LEAST_REACH_M, look.ahead_m[-1] if look else 0)
     if look and look.is_recovery[0]:
         # The climb away would flatten what matters, so only some of it is shown.
-        reach_m = look.ahead_m[min(int(look.is_tightest.argmax()) + 1 + len(look.row) // 4, len(look.row) - 1)]
+        shown = int(look.is_tightest.argmax()) + 2 + len(look.row) // 4
+        look = Look._make(values[:shown] for values in look)
+        reach_m = look.ahead_m[-1]
         # Unless the fly-up begins here, the aircraft goes another way than the prediction, over other ground.
         last = min(int(np.searchsorted(ahead_m, reach_m)), len(ahead_m) - 1) if at_flyup else row
-    elif look:
-        reach_m = max(reach_m, look.ahead_m[-1])
-
     flown = slice(first, last + 1)
-    x, altitude = units.distance(ahead_m[flown]), units.height(columns["altitude_msl_m"][flown])
+    lowest, highest = _draw_layers(axes, recording, row, flown, look, units)
+    span = max(highest - lowest, units.height(_LEAST_SPAN_M))
+    axes.set(
+        xlim=(units.distance(ahead_m[first]), units.distance(reach_m)),
+        ylim=(lowest - 0.08 * span, lowest + 1.3 * span),
+        xlabel=units.distance.label("Distance along the track"),
+        ylabel=units.height.label("Altitude"),
+    )
+    moment = "impact" if recording.summary["outcome"] == "impact" else "the closest point"
+    if at_flyup:
+        moment = f"fly-up {recording.flyup_rows.index(row) + 1}"
+    axes.set_title(f"From the side at {moment}, {time_s:.1f} s")
+    axes.legend(loc="upper center", ncols=3, columnspacing=1, fontsize=8, frameon=True, edgecolor="none")
+    if at_flyup and look and look.is_recovery[0]:
+        _add_close_up(axes, recording, row, flown, look, units)
+
+
+def _add_close_up(axes: Axes, recording: Recording, row: int, flown: slice, look: Look, units: Units) -> None:
+    """After a steep dive the buffer is too thin to see, and the sky over the tightest point is free."""
+    tightest, buffer = int(look.is_tightest.argmax()), units.height(recording.columns["buffer_m"][row])
+    ground, (bottom, top) = units.height(look.ground_msl_m[tightest]), axes.get_ylim()
+    later = look.altitude_msl_m[look.ahead_m > 0.35 * look.ahead_m[-1]]
+    if not (
+        0 < _CLOSE_UP_RATIO * buffer < top - bottom and units.height(later).max(initial=ground) < (top + bottom) / 2
+    ):
+        return
+    close_up = axes.inset_axes((0.56, 0.51, 0.42, 0.29))
+    _draw_layers(close_up, recording, row, flown, look, units)
+    around = [max(tightest - 2, 0), min(tightest + 3, len(look.row) - 1)]
+    close_up.set(
+        xlim=units.distance(look.ahead_m[around]), ylim=(ground - 0.6 * buffer, ground + 1.6 * buffer), xticks=[]
+    )
+    close_up.yaxis.set_major_locator(MaxNLocator(3))
+    close_up.tick_params(labelsize=7)
+    close_up.spines[:].set_visible(True)
+    axes.indicate_inset_zoom(close_up, edgecolor=GREY)
+
+
+def _draw_layers(
+    axes: Axes, recording: Recording, row: int, flown: slice, look: Look | None, units: Units
+) -> tuple[float, float]:
+    """Returns the lowest and highest of what there is to see."""
+    columns, distance_m = recording.columns, recording.distance_m
+    x, altitude = units.distance(distance_m[flown] - distance_m[row]), units.height(columns["altitude_msl_m"][flown])
     ground = units.height(columns["terrain_msl_m"][flown])
     axes.plot(x, ground, color=GROUND, linewidth=0.8)
     axes.plot(x, altitude, **marks.PILOT)
     if columns["flyup_active"][flown].any():
         axes.plot(x, marks.during(columns["flyup_active"][flown], altitude), **marks.FLYUP)
-    hit = recording.summary["outcome"] == "impact" and last == len(ahead_m) - 1
-    if hit:
+    here = marks.TRIGGER if row in recording.flyup_rows else marks.AIRCRAFT
+    axes.plot(0, altitude[row - flown.start], **marks.varied(here, label=None))
+    if recording.summary["outcome"] == "impact" and flown.stop == len(distance_m):
         axes.plot(x[-1], altitude[-1], **marks.varied(marks.IMPACT, label=None))
-    if at_flyup or not (hit and row == last):
-        axes.plot(0, altitude[row - first], **marks.varied(marks.TRIGGER if at_flyup else marks.AIRCRAFT, label=None))
     if look and look.ahead_m[-1] > 0:
-        look = Look._make(np.array(look)[:, : max(int(np.searchsorted(look.ahead_m, reach_m)) + 1, 2)])
         _draw_look(axes, look, units)
     elif look:
         label = f"Floor, {units.height.text(look.margin_m[0])}"
         axes.fill_between(x, ground, ground + units.height(look.margin_m[0]), label=label, **_BUFFER)
 
     lowest, highest = axes.dataLim.intervaly
-    span = max(highest - lowest, units.height(50.0))
+    earth: marks.Mark = {"y2": units.height(_FAR_BELOW_M), "color": GROUND, "linewidth": 0, "zorder": 0.9}
     if look:
-        highest_ground = (units.distance(look.ahead_m), lowest - span, units.height(look.ground_msl_m))
-        axes.fill_between(*highest_ground, step="post", color=GROUND, alpha=0.4, linewidth=0)
-    axes.fill_between(x, lowest - span, ground, color=GROUND, linewidth=0, label="Ground beneath")
-    axes.set(
-        xlim=(x[0], units.distance(reach_m)),
-        ylim=(lowest - 0.08 * span, lowest + 1.3 * span),
-        xlabel=units.distance.label("Distance along the track"),
-        ylabel=units.height.label("Altitude"),
-    )
-    moment = f"fly-up {recording.flyup_rows.index(row) + 1}" if at_flyup else "the closest point"
-    axes.set_title(f"From the side at {'impact' if hit and row == last else moment}, {time_s:.1f} s")
-    axes.legend(loc="upper center", ncols=3, columnspacing=1, fontsize=8, frameon=True, edgecolor="none")
+        axes.fill_between(
+            units.distance(look.ahead_m), units.height(look.ground_msl_m), step="post", alpha=0.4, **earth
+        )
+    axes.fill_between(x, ground, label="Ground beneath", **earth)
+    return lowest, highest
 
 
 def _draw_look(axes: Axes, look: Look, units: Units) -> None:
