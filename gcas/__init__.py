@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from gcas.flight.exchange import Situation as Situation
     from gcas.flight.state import Controls as Controls
     from gcas.flight.state import State as State
+    from gcas.forecasting.experiment import forecast as forecast
+    from gcas.forecasting.forecaster import load_forecaster as load_forecaster
     from gcas.predictors import register_predictor as register_predictor
     from gcas.reaction_time import UnprotectedFlight as UnprotectedFlight
     from gcas.reporting.run.recording import load_recording as load_recording
@@ -46,7 +48,9 @@ _HOMES = {
     "compare": "studies.comparison",
     "compare_study": "studies.comparison",
     "estimate_rare_failures": "studies.rare",
+    "forecast": "forecasting.experiment",
     "load_comparison": "studies.comparison",
+    "load_forecaster": "forecasting.forecaster",
     "load_rare_result": "studies.rare",
     "load_recording": "reporting.run.recording",
     "load_scenario": "scenario.files",

@@ -11,6 +11,7 @@ from gcas.flight.profile import Profile, profile_path
 from gcas.prediction.kinematic import KinematicPredictor
 from gcas.prediction.model import MODEL_FILE, Model, load_model
 from gcas.prediction.network import NetworkPredictor
+from gcas.prediction.plugin import CheckedPredictor
 from gcas.settings import same_name
 
 BUILT_IN = {
@@ -82,15 +83,19 @@ def trained_model(name: str, aircraft: str, profile: Profile) -> Model:
 def make_predictor(name: str, aircraft: str, profile: Profile) -> Predictor:
     """Any predictor but the oracle, which needs the world."""
     name = canonical_name(name)
+    if name in registered or not (name in BUILT_IN or Path(name).is_absolute()):
+        return CheckedPredictor(name, _plugged_in(name)(profile), make_predictor("kinematic", aircraft, profile))
+    model = trained_model(name, aircraft, profile)
+    if model.network is None:
+        return KinematicPredictor(profile, model)
+    beside = Path(name).parent / "kinematic"
+    fallback = str(beside) if name not in BUILT_IN and beside.is_dir() else "kinematic"
+    return NetworkPredictor(profile, model, KinematicPredictor(profile, trained_model(fallback, aircraft, profile)))
+
+
+def _plugged_in(name: str) -> PredictorFactory:
     if name in registered:
-        return registered[name](profile)
-    if name in BUILT_IN or Path(name).is_absolute():
-        model = trained_model(name, aircraft, profile)
-        if model.network is None:
-            return KinematicPredictor(profile, model)
-        beside = Path(name).parent / "kinematic"
-        fallback = str(beside) if name not in BUILT_IN and beside.is_dir() else "kinematic"
-        return NetworkPredictor(profile, model, KinematicPredictor(profile, trained_model(fallback, aircraft, profile)))
+        return registered[name]
     if is_import_path(name):
         raise InputError(
             f"gcas.predictor: a file may not run code. To use '{name}', name it on the command line, "
@@ -101,4 +106,4 @@ def make_predictor(name: str, aircraft: str, profile: Profile) -> Predictor:
         hint = suggest(name, [*BUILT_IN, *registered, *installed.names])
         raise InputError(f"gcas.predictor: no predictor is named '{name}'. {hint} Write a model's folder as ./name.")
     factory: PredictorFactory = installed[name].load()
-    return factory(profile)
+    return factory

@@ -5,6 +5,7 @@ python tools/benchmark_studies.py overhead --runs 60
 python tools/benchmark_studies.py memory --rows 1000 100000
 python tools/benchmark_studies.py closed-form --repeats 1000
 python tools/benchmark_studies.py rare --runs 10000
+python tools/benchmark_studies.py wind-noise --runs 20
 """
 
 import argparse
@@ -144,13 +145,33 @@ def rare(options):
     print("search: {:.1e} ({:.1e} to {:.1e}), {} runs".format(found["probability"], *found["interval"], found["runs"]))
 
 
+def wind_noise(options):
+    """The table of the three bundled studies, as Markdown."""
+    for name in ("loop", "steep_climbing_turn", "oblique_loop"):
+        study = gcas.load_study(f"{name}_wind_noise", {"runs": options.runs or 20})
+        entries = run_study(study, options.workers)["results"]
+        for pair in zip(entries[::2], entries[1::2], strict=True):
+            cells = [f"`{name}`", str(pair[0]["swept"]["wind.noise_sigma_mps"])]
+            for form in (
+                "{protection[count]}/{protection[of]}",
+                "{recovery_clearance_m[median]:.0f} ({recovery_clearance_m[min]:.0f})",
+                "{reaction_time_s[median]:.1f}",
+                "{nuisance[count]}/{nuisance[of]}",
+            ):
+                cells.append(", ".join(form.format_map(entry) for entry in pair))
+            print("|", " | ".join(cells), "|", flush=True)
+        print(f"induced impacts: {[entry['induced_impact']['count'] for entry in entries]}")
+
+
 if __name__ == "__main__":
-    measures = {each.__name__.replace("_", "-"): each for each in (speed_up, overhead, memory, closed_form, rare)}
+    functions = (speed_up, overhead, memory, closed_form, rare, wind_noise)
+    measures = {each.__name__.replace("_", "-"): each for each in functions}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--runs", type=int)
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 100_000])
     parser.add_argument("--fly-all", action="store_true", help="for memory: fly every row, which takes an hour or two")
+    parser.add_argument("--workers", type=int, help="for wind-noise")
     parser.add_argument("--repeats", type=int, default=1000)
     parser.add_argument("--samples", type=int, default=500, help="for rare: runs at each level of the search")
     arguments = parser.parse_args()

@@ -27,6 +27,7 @@ class _Trend(NamedTuple):
     clearance_m: float
     lowest_msl_m: float
     rise_mps: float
+    regime: tuple[float, bool]
 
 
 class RecoveryTrigger:
@@ -54,13 +55,14 @@ class RecoveryTrigger:
         step_m = (state.north_mps * CYCLE_S, state.east_mps * CYCLE_S, -state.down_mps * CYCLE_S)
         timing_m = scan.clearance_m - ground.scan(corridor, step_m).clearance_m
         rise_mps, trend = -state.down_mps, self._trends[situation.escape]
+        regime = situation.roll_direction, prediction.fallback
         if trend is not None:
-            # A jump, as when the roll changes side, is no trend.
-            most_m = 2.0 * math.hypot(*step_m)
+            # The jump when the roll changes side, or another predictor takes over, is no trend.
+            most_m = math.inf if regime == trend.regime else 2.0 * math.hypot(*step_m)
             timing_m = max(timing_m, min(trend.clearance_m - scan.clearance_m, most_m))
             risen_m = min(max(lowest_msl_m - trend.lowest_msl_m, -most_m), most_m)
             rise_mps = trend.rise_mps + _SINK_SMOOTHING * (risen_m / CYCLE_S - trend.rise_mps)
-        self._trends[situation.escape] = _Trend(scan.clearance_m, lowest_msl_m, rise_mps)
+        self._trends[situation.escape] = _Trend(scan.clearance_m, lowest_msl_m, rise_mps, regime)
         timing_m = timing_m if 0.0 < timing_m < math.inf else 0.0
 
         floor_m = allowances.minimum_m + allowances.map_m + allowances.navigation_m + timing_m

@@ -10,6 +10,8 @@ from gcas.cli.run import DisplayUnits, mention_set_aside
 from gcas.cli.terminal import AsJson, plain, print_json
 from gcas.errors import InputError
 
+_FINDINGS = ("forecast",)
+
 
 class FigureFormat(StrEnum):
     PNG = "png"
@@ -18,7 +20,7 @@ class FigureFormat(StrEnum):
 
 
 def report(
-    path: Annotated[Path, typer.Argument(metavar="DIR", help="The results of a run, a comparison or a study.")],
+    path: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of results, such as a run's or a study's.")],
     units: DisplayUnits = "si",
     figures: Annotated[
         list[FigureFormat] | None,
@@ -40,6 +42,12 @@ def report(
         from gcas.reporting.run.files import redraw_run
 
         names = redraw_run(folder, UNITS[units], formats, animation)
+    elif kind in _FINDINGS:
+        from gcas.forecasting.findings import load_findings
+        from gcas.reporting.findings import write_findings
+        from gcas.reporting.forecast import PRESENTERS
+
+        names = write_findings(folder, load_findings(path), PRESENTERS[kind], UNITS[units], formats, redrawing=True)
     else:
         from gcas.reporting.study_files import figures_of, load_results, write_report
 
@@ -61,5 +69,5 @@ def _kind_of_results(path: Path) -> str:
         return str(read_json(path / "summary.json").get("type", "run"))
     except (OSError, ValueError, AttributeError) as error:
         raise InputError(
-            f"{path}: no readable summary.json. Name a folder that gcas run, compare or study has finished writing."
+            f"{path}: no readable summary.json. Name a folder that a gcas command has finished writing."
         ) from error

@@ -25,7 +25,7 @@ class Prediction(NamedTuple):
     """Where the aircraft would go if the fly-up began now."""
 
     times_s: Floats
-    """From now, ascending, starting at 0."""
+    """From now, evenly spaced, starting at 0."""
     path_m: Floats
     """A row of north, east and up for each time, from the sensed position."""
     vertical_bound_m: Floats

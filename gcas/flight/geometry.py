@@ -86,7 +86,7 @@ def roll_error_rad(lift: Vector, wing: Vector, bank_rad: float) -> float:
 @kernel
 def bank_meaning(path: Vector) -> float:
     """1 where bank is well defined, fading to 0 near the vertical, where any direction of pull will do."""
-    return clip((math.hypot(path[0], path[1]) - 0.15) / 0.35, 0.0, 1.0)
+    return clip((math.hypot(path[0], path[1]) - 0.05) / 0.15, 0.0, 1.0)
 
 
 @kernel

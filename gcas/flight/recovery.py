@@ -18,6 +18,7 @@ _UNLOADED_G = 0.5
 _PULL_BLEND_RAD = math.radians(30)
 _DIRECTION_BINDS_S = 1.0
 _ROLL_CARRY_S = 0.25
+_EITHER_WAY_RAD = math.radians(174)
 
 
 class Law(IntEnum):
@@ -51,7 +52,9 @@ def law_settings(recovery: Recovery, escape: Escape) -> Floats:
 def choose_roll_direction(state: State) -> float:
     """1 for right, -1 for left. Chosen once for both predictor and law, because inverted either way would do."""
     _, _, lift, wing = axes_of(state)
-    return math.copysign(1.0, roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps))
+    roll_rad = roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps)
+    # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
+    return 1.0 if abs(roll_rad) > _EITHER_WAY_RAD else math.copysign(1.0, roll_rad)
 
 
 @kernel

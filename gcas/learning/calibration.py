@@ -16,7 +16,7 @@ from gcas.prediction.point_mass import PATH_POINTS
 
 COVERAGE = (0.999, 0.99)
 """Below the path, where the ground is, and to its sides."""
-_CONFIDENCE = 0.9
+_CONFIDENCE = 0.8
 _LEVELS = (0.999, 0.995, 0.99, 0.95, 0.9, 0.5)
 _RANGE_SLACK = 0.08
 _UNITS = 32
@@ -36,12 +36,12 @@ def error_sizes_m(errors_m: Floats32) -> Floats32:
     return np.pad(np.stack([below_m, aside_m], axis=1), ((0, 0), (0, 0), (PATH_POINTS - errors_m.shape[1], 0)))
 
 
-def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Floats], iterations: int = 400) -> Bounds:
-    """The most likely standard deviation of the error at each point, from the last cycle's features."""
+def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Floats], iterations: int = 250) -> Bounds:
+    """The scale of the error at each point, from the last cycle's features: as small as each flight's worst allows."""
     rows, sizes_m = features[-_SHAPE_FLIGHTS:, -1], sizes_m[-_SHAPE_FLIGHTS:]
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
     inputs = np.pad((rows - mean) / spread, ((0, 0), (0, 1)), constant_values=1)
-    squares_m2 = (sizes_m**2 + 0.01).reshape(-1, PATH_POINTS).astype(np.float32)
+    excess_m = np.maximum(np.abs(sizes_m) - FLOOR_M[:, :1] / 2, 0.02).reshape(-1, PATH_POINTS).astype(np.float32)
     ramps, split = RAMPS.astype(np.float32), inputs.shape[1] * _UNITS
 
     def layers(weights: Floats) -> tuple[Floats, Floats]:
@@ -52,11 +52,17 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
         activity = np.tanh(inputs @ hidden)
         heights_m = np.exp(np.clip(activity @ output[:-1] + output[-1], -12, 9)).reshape(-1, len(ramps))
         sigma_m = heights_m @ ramps
-        ratio = squares_m2 / (sigma_m * sigma_m)
-        by_height = (((1 - ratio) / sigma_m) @ ramps.T * heights_m).reshape(len(inputs), -1) / PATH_POINTS
+        # A flight is judged by its worst point, which a high power picks out smoothly.
+        ratio = excess_m / sigma_m
+        worst = ratio.max(axis=1, keepdims=True) + 1e-6
+        powers = np.square(np.square(np.square(ratio / worst + 1e-3)))
+        total = powers.sum(axis=1, keepdims=True)
+        score = worst * total**0.125
+        by_sigma = (1 / PATH_POINTS - score * powers / total) / sigma_m
+        by_height = (by_sigma @ ramps.T * heights_m).reshape(len(inputs), -1)
         by_hidden = inputs.T @ (by_height @ output[:-1].T * (1 - activity * activity)) + _DECAY * hidden
         by_output = np.vstack([activity.T @ by_height + _DECAY * output[:-1], by_height.sum(axis=0)])
-        misfit = (np.log(sigma_m) + ratio / 2).sum(dtype=float) / PATH_POINTS
+        misfit = np.log(sigma_m).sum(dtype=float) / PATH_POINTS + score.sum(dtype=float)
         penalty = _DECAY / 2 * float(np.sum(hidden**2) + np.sum(output[:-1] ** 2))
         gradient = np.concatenate([by_hidden.ravel(), by_output.ravel()], dtype=float)
         return (misfit + penalty) / len(inputs), gradient / len(inputs)
@@ -70,13 +76,13 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
 
 
 def calibrate(shape: Bounds, features: Floats32, sizes_m: Floats32) -> Bounds:
-    """Size the bound so that, with 90% confidence, it covers the stated share of flights.
+    """Size the bound so that, with 80% confidence, it covers the stated share of flights.
 
     Too few flights to support the wanted share give a lower stated one.
     """
-    unit, floor_m = replace(shape, quantiles=np.ones(2)), np.array(FLOOR_M)[:, None]
-    sigma_m = np.array([unit.at(window)[:2] for window in features]) - floor_m
-    scores = np.sort(((sizes_m - floor_m) / sigma_m).max(axis=2), axis=0)
+    unit = replace(shape, quantiles=np.ones(2))
+    sigma_m = np.array([unit.at(window)[:2] for window in features]) - FLOOR_M
+    scores = np.sort(((sizes_m - FLOOR_M) / sigma_m).max(axis=2), axis=0)
     quantiles, coverage = np.zeros(2), np.zeros(2)
     for axis, wanted in enumerate(COVERAGE):
         for level in (level for level in _LEVELS if level <= wanted):

@@ -18,7 +18,7 @@ from gcas.prediction.model import Model, fingerprint
 from gcas.prediction.network import NetworkPredictor
 from gcas.prediction.point_mass import resample_path
 
-_ORACLE_FEATURES = [name in ("roughness", "root_height_lost") for name in FEATURES]
+_ORACLE_FEATURES = [name in ("roughness", "vertical_roughness", "root_height_lost") for name in FEATURES]
 
 
 def calibrated_model(workshop: Workshop, name: str, content: bytes | None) -> Model:

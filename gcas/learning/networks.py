@@ -13,6 +13,9 @@ from gcas.compiled import Floats, Floats32
 from gcas.learning.backprop import BackpropFit
 from gcas.learning.problem import Recipe
 
+# Every trial of a search is a new network, which TensorFlow would warn of as retracing.
+tf.get_logger().setLevel("ERROR")
+
 
 def deep_network(architecture: str, window: tuple[int, ...], outputs: int, recipe: Recipe) -> Any:
     """`lstm`; `cnn-lstm`, with a convolution before it; or `cla`, with self-attention after that."""

@@ -27,7 +27,7 @@ TUNING_FILE = "tuning.json"
 MAX_FLIGHTS = 1_000_000
 MOST_UNITS = 96
 """More would take one prediction past the cost of six JSBSim steps."""
-_TRIAL_ROWS, _TRIAL_EPOCHS = 12000, 6
+_TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 
 
 def train(
@@ -36,7 +36,7 @@ def train(
     out: str | os.PathLike[str] = "gcas-models",
     *,
     flights: int = 36000,
-    epochs: int = 50,
+    epochs: int = 36,
     load_factor_g: float | None = None,
     tuning_evaluations: int = 0,
     seed: int = 0,

@@ -15,8 +15,8 @@ RAMPS = np.array(
     [np.ones(PATH_POINTS)] + [np.interp(range(PATH_POINTS), _KNOTS[i : i + 2], (0, 1)) for i in range(len(_KNOTS) - 1)]
 )
 """Rising shapes along the path. A bound is a positive sum of them, so it grows with look-ahead."""
-FLOOR_M = (1.0, 2.0)
-"""Added to the vertical and horizontal bounds, so that errors of centimetres do not set the quantile."""
+FLOOR_M = np.array([np.linspace(1.5, 16.5, PATH_POINTS), np.linspace(2.0, 11.0, PATH_POINTS)])
+"""Added to the vertical and horizontal bounds, so that small surprises in easy states do not set the quantile."""
 OUT_OF_RANGE_WIDENING = 2.0
 
 

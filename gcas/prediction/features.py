@@ -22,7 +22,7 @@ CYCLE_FEATURES = (
 )  # fmt: skip
 CONTEXT_FEATURES = (
     "altitude", "mass", "wind_ahead", "wind_aside", "roll_direction", "latency", "noise_level", "roughness",
-    "root_height_lost", "horizon", "offset_aside", "bank_meaning", "escape_bank", "escape_climb",
+    "root_height_lost", "horizon", "offset_aside", "bank_meaning", "escape_bank", "escape_climb", "vertical_roughness",
 )  # fmt: skip
 FEATURES = CYCLE_FEATURES + CONTEXT_FEATURES
 _CYCLE_COUNT, _COUNT = len(CYCLE_FEATURES), len(FEATURES)
@@ -40,15 +40,15 @@ def exit_frame(history: States, times_s: Floats, path_m: Floats, roll_direction:
 
 
 @kernel
-def _roughness(history: States) -> float:
-    """How much the gusts changed from cycle to cycle: the only sign of the turbulence to come."""
-    total = 0.0
+def _roughness(history: States) -> tuple[float, float]:
+    """How much the level and the vertical gusts changed from cycle to cycle: the only sign of those to come."""
+    level = vertical = 0.0
     for row in range(1, len(history)):
         now, before = history[row], history[row - 1]
-        total += (now["gust_north_mps"] - before["gust_north_mps"]) ** 2
-        total += (now["gust_east_mps"] - before["gust_east_mps"]) ** 2
-        total += (now["gust_down_mps"] - before["gust_down_mps"]) ** 2
-    return math.sqrt(math.sqrt(total / len(history)))
+        level += (now["gust_north_mps"] - before["gust_north_mps"]) ** 2
+        level += (now["gust_east_mps"] - before["gust_east_mps"]) ** 2
+        vertical += (now["gust_down_mps"] - before["gust_down_mps"]) ** 2
+    return math.sqrt(math.sqrt(level / len(history))), math.sqrt(math.sqrt(vertical / len(history)))
 
 
 @kernel
@@ -60,10 +60,11 @@ def describe(
     now = history[-1]
     wind = (now["mean_wind_north_mps"], now["mean_wind_east_mps"], 0.0)
     offset = (path_m[-1, 0] - wind[0] * times_s[-1], path_m[-1, 1] - wind[1] * times_s[-1], 0.0)
+    level_roughness, vertical_roughness = _roughness(history)
     context = (
         now["altitude_msl_m"], now["mass_kg"], dot(wind, ahead), dot(wind, aside), side, latency_s, noise_level,
-        _roughness(history), math.sqrt(max(-path_m[:, 2].min(), 0.0)), times_s[-1], dot(offset, aside),
-        bank_meaning(axes_at(history, -1)[1]), law[Law.BANK_RAD] * side, law[Law.CLIMB_RAD],
+        level_roughness, math.sqrt(max(-path_m[:, 2].min(), 0.0)), times_s[-1], dot(offset, aside),
+        bank_meaning(axes_at(history, -1)[1]), law[Law.BANK_RAD] * side, law[Law.CLIMB_RAD], vertical_roughness,
     )  # fmt: skip
     features = np.empty((len(history), _COUNT), np.float32)
     for row in range(len(history)):

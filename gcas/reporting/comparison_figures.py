@@ -28,9 +28,9 @@ def comparison_figures(comparison: Comparison, units: Units = SI) -> Iterator[tu
 
 @styled
 def flights_figure(comparison: Comparison, units: Units = SI) -> Figure:
-    """Clearance round the first fly-ups, and what each predictor left to spare."""
+    """Clearance round the fly-ups, and what each predictor left to spare."""
     runs, off = comparison.summary["predictors"], comparison.summary["unprotected"]
-    starts_s = [run["first_flyup_s"] for run in runs.values() if run["flyups"]]
+    starts_s = [flyup["start_s"] for run in runs.values() for flyup in run["flyups"]]
     flights = comparison.trajectories
     if starts_s:
         last_s = max(max(starts_s) + _AFTER_FLYUP_S, off["end_s"] if off["outcome"] == "impact" else 0)

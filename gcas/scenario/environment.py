@@ -10,6 +10,8 @@ Turbulence = Literal["none", "light", "moderate", "severe"]
 
 
 class Interval(Settings):
+    """A span of time."""
+
     start_s: float = Field(ge=0)
     """When it begins."""
     duration_s: float = Field(gt=0)

@@ -26,6 +26,8 @@ ENDLESS = ("hold", "unconscious", "follow_terrain")
 
 
 class Waypoint(Settings):
+    """A point of a route."""
+
     latitude_deg: float = Field(ge=-85, le=85)
     """Degrees north."""
     longitude_deg: float = Field(ge=-180, le=180)

@@ -33,8 +33,15 @@ def past_values(track: CleanTrack, rows: Rows, lags_s: ArrayLike, columns: Seque
 def future_displacements_m(
     track: CleanTrack, rows: Rows, horizons_s: ArrayLike, longest_step_s: float = LONGEST_TRUTH_STEP_S
 ) -> Floats:
-    """(rows, horizons, 3): the truth, never an input. NaN after the row's segment, or within too long a step."""
-    return _displacements_m(track, rows, seconds_of(horizons_s), longest_step_s)
+    """(rows, horizons, 3): the truth, never an input.
+
+    NaN after the row's segment, within too long a step, and where the height was bridged and so is only an estimate.
+    """
+    time_s, ahead_s = track.column("time_s"), seconds_of(horizons_s)
+    truth_m = _displacements_m(track, rows, ahead_s, longest_step_s)
+    if (bridged := track.column("height_bridged") == 1).any():
+        truth_m[np.interp(time_s[rows, None] + ahead_s, time_s, bridged) > 0] = np.nan
+    return truth_m
 
 
 def forecast_rows(

@@ -4,10 +4,11 @@ import math
 from typing import Protocol
 
 from gcas.flight.geometry import Axes, Vector, bank_meaning, clip, combine, cross, dot, roll_error_rad, unit, wrap_rad
-from gcas.flight.state import State
+from gcas.flight.state import CONTROL_S, State
 from gcas.units import GRAVITY_MPS2
 
 _PATH_GAIN_PER_S = 0.6
+_DRIFT_GAIN_PER_S = 0.15
 _PLANE_GAIN_PER_S = 0.5
 _ARRIVED_RAD = math.radians(2)
 _GENTLE_PUSH_G = -1.0
@@ -34,16 +35,20 @@ class HoldPath:
 
     def __init__(self, flight_path_rad: float, bank_rad: float, max_load_factor_g: float) -> None:
         self._flight_path_rad, self._bank_rad, self._max_g = flight_path_rad, bank_rad, max_load_factor_g
+        self._drift_rad = 0.0
         self.complete = False
 
     def steer(self, state: State, axes: Axes) -> tuple[float, float]:
         _, path, lift, wing = axes
+        above_rad = climb_rad(path) - self._flight_path_rad
+        if abs(above_rad) < _ARRIVED_RAD:
+            self._drift_rad = clip(self._drift_rad + _DRIFT_GAIN_PER_S * CONTROL_S * above_rad, -0.05, 0.05)
         roll_rad = roll_error_rad(lift, wing, self._bank_rad)
         upright = math.cos(self._bank_rad - roll_rad)
         # Near knife-edge no pull moves the path up or down, so none is wasted on it.
-        wanted_g = _upward_g(axes, self._flight_path_rad) * upright / max(upright * upright, 0.02)
+        wanted_g = _upward_g(axes, self._flight_path_rad - self._drift_rad) * upright / max(upright * upright, 0.02)
         roll_rad *= bank_meaning(path)
-        self.complete = max(abs(roll_rad), abs(climb_rad(path) - self._flight_path_rad)) < _ARRIVED_RAD
+        self.complete = max(abs(roll_rad), abs(above_rad)) < _ARRIVED_RAD
         return roll_rad, clip(wanted_g, _GENTLE_PUSH_G + min(upright, 0.0) / 2, self._max_g)
 
 
@@ -89,7 +94,7 @@ class Loop:
 
 
 class ClimbingTurn:
-    """A helix, complete after a whole turn. With a set bank the pull eases to keep the climb; without, the bank does."""
+    """A helix, complete after a whole turn. The bank keeps the climb or, if the bank is set, the pull does."""
 
     def __init__(self, state: State, flight_path_rad: float, bank_rad: float | None, load_factor_g: float) -> None:
         self._flight_path_rad, self._bank_rad, self._load_factor_g = flight_path_rad, bank_rad, load_factor_g

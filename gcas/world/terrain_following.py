@@ -14,7 +14,7 @@ from gcas.flight.geometry import (
     roll_error_rad,
     wrap_rad,
 )
-from gcas.flight.state import State
+from gcas.flight.state import CONTROL_S, State
 from gcas.scenario.pilot import Waypoint
 from gcas.surface import Patch, grid_position, height_at
 from gcas.units import GRAVITY_MPS2
@@ -22,12 +22,14 @@ from gcas.units import GRAVITY_MPS2
 _LOOK_AHEAD_S = 16.0
 _SAMPLE_S = 0.15
 _RESPONSE_S = 1.0
-_PLANNED_PULL_G = 1.5
+_PLANNED_PULL_G = 1.9
 _PLANNED_PUSH_G = 0.85
-_CREST_SHARE = 0.7
-"""Valleys cannot be followed to the bottom, so crests are crossed below the set height to centre the flight on it."""
+_LOWEST_CREST_SHARE = 0.6
+_CREST_DRIFT_PER_S = 0.02
+_GENTLE_ROLL_RAD = 0.15
 _MAX_BANK_RAD = math.radians(50)
 _ARRIVED_M = 2500.0
+_LEAST_G = 0.12
 
 
 class FollowTerrain:
@@ -38,6 +40,7 @@ class FollowTerrain:
     ) -> None:
         self._ground, self._waypoints, self._height_m, self._max_g = ground, waypoints, height_m, max_load_factor_g
         self._leg = 0
+        self._crest_share = 0.8
 
     def steer(self, state: State, axes: Axes) -> tuple[float, float]:
         _, path, lift, wing = axes
@@ -46,10 +49,20 @@ class FollowTerrain:
         bank_rad = clip(3.0 * turn_rad, -_MAX_BANK_RAD, _MAX_BANK_RAD)
         position = (state.latitude_deg, state.longitude_deg, state.altitude_msl_m)
         velocity = (state.north_mps, state.east_mps, state.down_mps)
-        climb_mps2 = _needed_climb_mps2(patch.heights_m, patch.to_grid, position, velocity, turn_rad, self._height_m)
+        # Valleys cannot be followed to the bottom, so crests are shaved until half the flight is below the set height.
+        too_high = position[2] - patch.height_m(*position[:2]) > self._height_m
+        drift = _CREST_DRIFT_PER_S * CONTROL_S * (-1.0 if too_high else 1.0)
+        self._crest_share = clip(self._crest_share + drift, _LOWEST_CREST_SHARE, 1.0)
+        crest_m = self._crest_share * self._height_m
+        climb_mps2 = _needed_climb_mps2(patch.heights_m, patch.to_grid, position, velocity, turn_rad, crest_m)
         upright = max(-lift[2], 0.3)
         upward_g = (1.0 - path[2] ** 2) * (1.0 + climb_mps2 / GRAVITY_MPS2)
-        return roll_error_rad(lift, wing, bank_rad), clip(upward_g / upright, 0.0, self._max_g)
+        roll_rad = roll_error_rad(lift, wing, bank_rad)
+        if abs(state.bank_rad) < 1.2 * _MAX_BANK_RAD:
+            # Sudden aileron spoils lift, so the roll is eased in.
+            most_rad = min(0.02 + 0.4 * abs(state.roll_rate_radps), _GENTLE_ROLL_RAD)
+            roll_rad = clip(roll_rad, -most_rad, most_rad)
+        return roll_rad, clip(upward_g / upright, _LEAST_G, self._max_g - _LEAST_G)
 
     def _turn_to_route_rad(self, state: State) -> float:
         if not self._waypoints:
@@ -86,7 +99,7 @@ def _needed_climb_mps2(
             east_m += speed_mps * _SAMPLE_S * math.sin(heading_rad)
             north_deg, east_deg = offset_to_degrees(scales, north_m, east_m)
             column, row = grid_position(to_grid, position[0] + north_deg, position[1] + east_deg)
-            rise_m = height_at(heights_m, column, row) + _CREST_SHARE * height_m - position[2]
+            rise_m = height_at(heights_m, column, row) + height_m - position[2]
             if math.isnan(rise_m):
                 continue
             # The climb rate from which a pull would just reach that ground, or a push would just top it.

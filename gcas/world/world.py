@@ -93,8 +93,9 @@ def _entry(scenario: Scenario, profile: Profile, terrain: Terrain, patch_reach_m
             f"{height_m:,.0f} m ({height_m / M_PER_FT:,.0f} ft)"
             for height_m in (ground_m, limits.max_altitude_msl_m, altitude_m)
         )
+        fault = "too high" if altitude_m > ground_m else "underground"
         raise InputError(
-            f"{key}: the start, at {given} above sea level, is {'too high' if altitude_m > ground_m else 'underground'}. "
+            f"{key}: the start, at {given} above sea level, is {fault}. "
             f"It must lie between the ground there, at {lowest}, and the ceiling of {highest}."
         )
     fastest_kcas = calibrated_airspeed_kcas(limits.max_mach, air_at(altitude_m)[0])

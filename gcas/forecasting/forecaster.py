@@ -1,0 +1,55 @@
+"""A trained network as a forecaster of tracks. It runs on LiteRT, so using one needs no TensorFlow."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.interpolate import make_interp_spline
+
+from gcas.compiled import Floats
+from gcas.errors import InputError
+from gcas.forecasting.features import FINGERPRINT, describe
+from gcas.forecasting.references import References
+from gcas.prediction.forecast_model import ForecastModel, load_forecast_model
+from gcas.prediction.inference import Network
+from gcas.tracks.sampling import seconds_of
+from gcas.tracks.track import CleanTrack, Rows
+
+_CURE = "Name a folder that `gcas forecast --save-models` wrote, such as models/c-cla."
+
+
+class NetworkForecaster:
+    """The best baseline, plus as much of the network's correction as helped on the validation rows."""
+
+    def __init__(self, model: ForecastModel) -> None:
+        self.model = model
+        self._references = References.from_json(model.settings)
+        self._trust = float(model.settings["trust"])
+        self._network = Network(model.network)
+        if self._network.outputs != 3 * len(model.times_s) or not 0 <= self._trust <= 1:
+            raise ValueError("its settings do not belong to its network")
+
+    def forecast(self, track: CleanTrack, rows: Rows, horizons_s: ArrayLike) -> Floats:
+        wanted_s, times_s = seconds_of(horizons_s), self.model.times_s
+        if wanted_s.max() > times_s[-1]:
+            raise InputError(
+                f"'{self.model.name}' was trained to look {times_s[-1]:g} s ahead, not {wanted_s.max():g} s. "
+                "Train it again with a longer --horizon."
+            )
+        features, frames = describe(track, rows, self._references, float(times_s[-1]))
+        answers_m = np.array([self._network(window) for window in features], float).reshape(len(rows), -1, 3)
+        between = make_interp_spline([0, *times_s], np.pad(answers_m, ((0, 0), (1, 0), (0, 0))), k=1, axis=1)
+        guess_m = self._references.baselines[self._references.best].forecast(track, rows, wanted_s)
+        return np.asarray(guess_m + self._trust * between(wanted_s) @ frames)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        self.model.save(Path(folder))
+
+
+def load_forecaster(folder: str | os.PathLike[str]) -> NetworkForecaster:
+    model = load_forecast_model(Path(folder), FINGERPRINT, _CURE)
+    try:
+        return NetworkForecaster(model)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{folder}: not a whole forecast model ({error}). {_CURE}") from error

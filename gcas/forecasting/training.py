@@ -1,0 +1,139 @@
+"""Tuning the baselines and training the networks on flights, by the training path that recoveries use."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.util import find_spec
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from gcas.compiled import Floats
+from gcas.errors import InputError, suggest
+from gcas.forecasting.examples import make_problem
+from gcas.forecasting.features import FINGERPRINT
+from gcas.forecasting.forecaster import NetworkForecaster
+from gcas.forecasting.references import tune_references
+from gcas.learning.jobs import run_jobs
+from gcas.learning.problem import Problem, Recipe, Trained
+from gcas.learning.tuning import tune
+from gcas.prediction.forecast_model import ForecastModel
+from gcas.prediction.inference import Network
+from gcas.predictors import NETWORKS
+from gcas.settings import same_name
+from gcas.tracks import CleanTrack
+from gcas.tracks.baselines import BASELINES, Forecaster
+
+Outcome = TypeVar("Outcome")
+
+FORECASTERS = (*BASELINES, *NETWORKS)
+NEEDS_TENSORFLOW = 'Training a network needs TensorFlow. In the gcas folder, run: pip install ".[train]"'
+RECIPE = Recipe(
+    units=24,
+    learning_rate=4e-3,
+    batch=256,
+    weight_decay=1.0,
+    filters=24,
+    dense_units=(64, 64),
+    hidden_units=8,
+    coefficients=4,
+    iterations=25,
+    shallow_rows=5000,
+)
+TUNED = {"units": 44, "learning_rate": 7.4e-3}
+"""What CPO chose for `c-cla` on the development flights of docs/forecasting.md."""
+_MOST_UNITS = 64
+_TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
+# A short flight is taken in small batches, so that an epoch is still some steps.
+_FEWEST_STEPS, _SMALLEST_BATCH = 25, 16
+_TRUSTS = np.linspace(0, 1, 11)
+
+
+@dataclass(frozen=True)
+class Effort:
+    epochs: int = 10
+    tuning_trials: int = 0
+    """Search anew for c-cla's units and learning rate, with this many trial trainings."""
+    seed: int = 0
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        for option, value, least, most in (
+            ("epochs", self.epochs, 1, 10_000),
+            ("tune", self.tuning_trials, 0, 1000),
+            ("seed", self.seed, 0, 2**31),
+        ):
+            if not least <= value <= most:
+                raise InputError(f"--{option} must be from {least} to {most:,}, not {value}.")
+
+
+class Fitted(NamedTuple):
+    forecaster: Forecaster
+    record: dict[str, Any]
+    """Its settings and, for a network, how training went."""
+
+
+def can_train() -> bool:
+    return bool(find_spec("tensorflow") and find_spec("keras"))
+
+
+def forecaster_names(names: Sequence[str]) -> list[str]:
+    if not names:
+        raise InputError("--predictors: name at least one, as in --predictors imm,c-cla.")
+    for name in names:
+        if not same_name(name, FORECASTERS):
+            raise InputError(f"--predictors: no forecaster is named '{name}'. {suggest(name, FORECASTERS)}")
+    known = list(dict.fromkeys(same_name(name, FORECASTERS) or name for name in names))
+    if set(known) & set(NETWORKS) and not can_train():
+        raise InputError(NEEDS_TENSORFLOW)
+    return known
+
+
+def run_trainings(jobs: Sequence[Callable[[], Outcome]], workers: int | None) -> list[Outcome]:
+    """One worker is this process, which then imports TensorFlow once however often it is called."""
+    return [job() for job in jobs] if workers == 1 else run_jobs(jobs, "Training", workers)
+
+
+def train_forecasters(
+    tracks: Sequence[CleanTrack], names: Sequence[str], times_s: Floats, effort: Effort
+) -> dict[str, Fitted]:
+    """Each named forecaster, fitted to these tracks and to nothing else."""
+    references = tune_references(tracks, float(times_s[-1]))
+    settings = references.to_json()
+    fitted = {name: Fitted(tuned, settings["baselines"][name]) for name, tuned in references.baselines.items()}
+    if networks := [name for name in names if name in NETWORKS]:
+        problem = make_problem(tracks, references, times_s)
+        jobs = [partial(_train, name, problem, effort) for name in networks]
+        for name, (trained, record) in zip(networks, run_trainings(jobs, effort.workers), strict=True):
+            trust = {"trust": _trust(trained.network, problem)}
+            model = ForecastModel(name, FINGERPRINT, times_s, settings | trust, trained.network)
+            fitted[name] = Fitted(NetworkForecaster(model), record | trust | {"corrects": references.best})
+    return {name: fitted[name] for name in names}
+
+
+def _train(name: str, problem: Problem, effort: Effort) -> tuple[Trained, dict[str, Any]]:
+    from gcas.learning.fitting import fit_network
+
+    batch = min(max(len(problem.train_x) // _FEWEST_STEPS, _SMALLEST_BATCH), RECIPE.batch)
+    recipe, record = replace(RECIPE, epochs=effort.epochs, batch=batch, seed=effort.seed), {}
+    if name == "c-cla":
+        chosen: dict[str, Any] = TUNED
+        if effort.tuning_trials:
+            trial = replace(recipe, epochs=_TRIAL_EPOCHS)
+            chosen = tune("cpo", problem.subset(_TRIAL_ROWS), trial, _MOST_UNITS, effort.tuning_trials)
+        recipe = replace(recipe, units=chosen["units"], learning_rate=chosen["learning_rate"])
+        record = {"units": recipe.units, "learning_rate": recipe.learning_rate}
+    trained = fit_network(name, problem, recipe)
+    losses = {"train_loss": trained.train_loss, "valid_loss": trained.valid_loss}
+    if not all(math.isfinite(loss) for history in losses.values() for loss in history):
+        raise InputError(f"The training of '{name}' diverged. Try another --seed.")
+    return trained, record | losses | {"parameters": trained.parameters}
+
+
+def _trust(network: bytes, problem: Problem) -> float:
+    """The share of the correction that leaves the least error at the horizon, on the validation rows."""
+    answer = Network(network)
+    corrections_m = np.array([answer(window)[-3:] for window in problem.valid_x])
+    errors_m = np.linalg.norm(_TRUSTS[:, None, None] * corrections_m - problem.valid_y[:, -3:], axis=-1)
+    return round(float(_TRUSTS[errors_m.mean(axis=1).argmin()]), 1)

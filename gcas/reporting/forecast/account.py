@@ -1,0 +1,89 @@
+"""A forecast's summary in words and tables."""
+
+from pathlib import Path
+from typing import Any
+
+from gcas.forecasting.scoring import AXES
+from gcas.reporting.findings import Account, counted, track_sentences
+from gcas.reporting.style import Unit, Units
+from gcas.studies.tables import Table
+from gcas.tracks.baselines import BASELINES
+
+_FEWEST_HORIZONS_SCORED = 20
+
+
+def forecast_account(summary: dict[str, Any], units: Units) -> Account:
+    results, unit, horizon = summary["predictors"], units.height, f"{summary['horizon_s']:g} s"
+    errors_m = {name: result["mean_error_m"] for name, result in results.items()}
+    best = min(errors_m, key=errors_m.__getitem__)
+    reference = min((name for name in errors_m if name in BASELINES), key=errors_m.__getitem__, default=None)
+    findings = []
+    if reference and best != reference:
+        findings.append(f"That is {1 - errors_m[best] / errors_m[reference]:.0%} below the best baseline, {reference}.")
+    elif reference and set(errors_m) - set(BASELINES):
+        findings.append("No network beat this baseline.")
+    trained = counted(len(summary["trained_on"]), "other flight")
+    if summary["split_s"] is not None:
+        trained = f"the flight before {summary['split_s']:,.0f} s"
+    findings.append(f"Fitted to {trained}, and scored on {counted(results[best]['forecasts'], 'forecast')}.")
+
+    cautions = []
+    if results[best]["forecasts"] * summary["horizons_s"][0] < _FEWEST_HORIZONS_SCORED * summary["horizon_s"]:
+        cautions.append("Little flight was scored, so the ranking rests on a few manoeuvres.")
+    if untrusted := [name for name, result in results.items() if result["fit"].get("trust") == 0]:
+        corrected = results[untrusted[0]]["fit"]["corrects"]
+        cautions.append(f"Correcting {corrected} did not help in validation, so {', '.join(untrusted)} repeat it.")
+
+    measures = [f"{name}, {unit.symbol}: {' / '.join(AXES)}" for name in ("RMSE", "MAE")]
+    header = [f"Mean, {unit.symbol}", f"95%, {unit.symbol}", *measures, f"MAPE, %: {' / '.join(AXES)}"]
+    by_phase = [
+        [phase, name, *_cells(result["phases"][phase], unit)]
+        for phase in results[best]["phases"]
+        for name, result in results.items()
+    ]
+    tables = [
+        Table(
+            f"Error at {horizon}",
+            ["Forecaster", *header],
+            [[name, *_cells(result, unit)] for name, result in results.items()],
+        ),
+        Table(f"Error at {horizon}, by phase", ["Phase", "Forecaster", *header], by_phase),
+        Table(
+            unit.label("Mean error by horizon"),
+            ["Forecaster", *(f"{time_s:.3g} s" for time_s in summary["horizons_s"])],
+            [
+                [name, *(_size(unit(error_m)) for error_m in result["mean_error_by_horizon_m"])]
+                for name, result in results.items()
+            ],
+        ),
+        onward_table(best, results[best]["onward"], units),
+    ]
+    title = f"Forecast of {Path(summary['track']['source']).name}"
+    verdict = f"At {horizon}, {best} has the least mean error, {_size(unit(errors_m[best]))} {unit.symbol}"
+    return Account(title, verdict, [*findings, *track_sentences(summary["track"])], cautions, tables)
+
+
+def onward_table(name: str, points: list[dict[str, float]], units: Units) -> Table:
+    rows = [
+        [
+            f"{point['ahead_s']:.3g}",
+            f"{point['latitude_deg']:.5f}",
+            f"{point['longitude_deg']:.5f}",
+            f"{units.height(point['altitude_m']):,.0f}",
+        ]
+        for point in points
+    ]
+    header = ["Ahead, s", "Latitude, °", "Longitude, °", f"Altitude, {units.height.symbol}"]
+    return Table(f"Onward from the track's end, by {name}", header, rows)
+
+
+def _size(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
+
+
+def _cells(measures: dict[str, Any], unit: Unit) -> list[str]:
+    return [
+        *(_size(unit(measures[key])) for key in ("mean_error_m", "p95_error_m")),
+        *(" / ".join(_size(unit(measures[key][axis])) for axis in AXES) for key in ("rmse_m", "mae_m")),
+        " / ".join(f"{measures['mape_percent'][axis]:.2f}" for axis in AXES),
+    ]

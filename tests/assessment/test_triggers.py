@@ -1,0 +1,58 @@
+import math
+
+import numpy as np
+import pytest
+
+import gcas
+from gcas.assessment.recovery_trigger import lowest_point_m
+
+DIVE = {"start__flight_path_deg": -30, "start__altitude_agl_m": 2000, "duration_s": 22}
+
+
+def test_the_flyup_comes_at_the_last_cycle_whose_clearance_covers_the_itemised_buffer(over_flat):
+    result = gcas.simulate(over_flat(**DIVE, gcas__minimum_clearance_m=100))
+    flyup, flight = result.summary["flyups"][0], result.trajectory
+    before = flight[flight["time_s"] < flyup["start_s"]]
+    assert (before["predicted_clearance_m"] > before["buffer_m"]).all()
+    assert sum(flyup["buffer"].values()) == pytest.approx(flyup["buffer_m"])
+    assert flyup["buffer_m"] - 1.2 * flyup["buffer"]["timing_m"] < flyup["predicted_clearance_m"] <= flyup["buffer_m"]
+    assert 100 < result.summary["min_clearance_m"] < 160
+    assert result.summary["min_clearance_m"] == pytest.approx(flyup["predicted_lowest_msl_m"], abs=8)
+
+
+def test_the_warning_comes_five_seconds_ahead_and_counts_down(over_flat):
+    result = gcas.simulate(over_flat(**DIVE))
+    start_s, flight = result.flyups[0].start_s, result.trajectory
+    assert start_s - result.summary["first_warning_s"] == pytest.approx(5, abs=0.6)
+    warned = flight[(flight["warning"] == 1) & (flight["time_s"] < start_s)]
+    assert warned["time_to_flyup_s"].to_numpy() == pytest.approx(start_s - warned["time_s"], abs=0.6)
+
+
+def test_release_comes_in_a_climb_and_without_chatter_in_severe_turbulence(over_flat):
+    result = gcas.simulate(over_flat(**DIVE, wind__turbulence="severe", pilot=[{"fly": "unconscious"}]))
+    (flyup,) = result.flyups
+    assert result.trajectory.set_index("time_s")["down_mps"][flyup.end_s] < 0
+
+
+def test_the_altitude_floor_fires_at_its_height(over_flat):
+    result = gcas.simulate(over_flat(**DIVE, gcas__trigger="altitude-floor", gcas__floor_m=900))
+    assert 900 - 14 < result.flyups[0].situation.state.altitude_msl_m <= 900
+
+
+def test_time_to_impact_fires_at_height_over_sink_rate(over_flat):
+    state = gcas.simulate(over_flat(**DIVE, gcas__trigger="time-to-impact")).flyups[0].situation.state
+    assert state.altitude_msl_m / state.down_mps == pytest.approx(6, abs=0.15)
+
+
+def test_the_edge_of_the_map_is_reported_and_draws_no_flyup():
+    keys = {"pilot": [{"fly": "hold"}], "start.altitude_msl_m": 4500, "duration_s": 120}
+    summary = gcas.simulate(gcas.load_scenario("loop", keys)).summary
+    assert (summary["outcome"], summary["flyups"]) == ("left_terrain", [])
+    assert summary["uncovered_s"] > 10
+
+
+def test_the_lowest_point_of_an_arc_is_found_between_its_points():
+    angles = np.arange(-0.63, 0.6, 0.1)
+    path_m = 1000 * np.column_stack([np.sin(angles), 0 * angles, 1 - np.cos(angles)])
+    assert lowest_point_m(path_m) == pytest.approx(0, abs=0.01)
+    assert path_m[:, 2].min() == pytest.approx(1000 * (1 - math.cos(0.03)))

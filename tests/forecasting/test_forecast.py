@@ -1,0 +1,150 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gcas
+from gcas.forecasting.examples import make_problem, moments
+from gcas.forecasting.features import MIRROR, describe
+from gcas.forecasting.references import References
+from gcas.forecasting.scoring import scores
+from gcas.forecasting.training import can_train
+from gcas.tracks.baselines import BASELINES
+
+UNTUNED = References(BASELINES, "imm", 100.0)
+needs_tensorflow = pytest.mark.skipif(not can_train(), reason="TensorFlow is not installed")
+
+
+@pytest.fixture(scope="module")
+def trained(holding, command, tmp_path_factory):
+    """The folder of a whole forecast, of a file whose name is markup."""
+    folder = tmp_path_factory.mktemp("forecast")
+    holding().to_csv(folder / "$<b>$.csv", index=False)
+    options = ["--predictors", "constant-turn,IMM,c-cla,bp", "--epochs", 15, "--workers", 1]
+    places = ["--out", folder / "out", "--save-models", folder / "models"]
+    return folder, json.loads(command("forecast", folder / "$<b>$.csv", *options, *places, "--json"))
+
+
+@needs_tensorflow
+def test_networks_learn_when_a_holding_pattern_turns(trained):
+    errors_m = {name: result["mean_error_m"] for name, result in trained[1]["predictors"].items()}
+    assert trained[1]["horizon_s"] == 30
+    assert errors_m["c-cla"] < 0.5 * min(errors_m["imm"], errors_m["constant-turn"])
+    assert errors_m["bp"] < errors_m["imm"]
+
+
+@needs_tensorflow
+def test_a_saved_model_forecasts_onward_as_it_did(trained, command):
+    folder, summary = trained
+    again = json.loads(command("forecast", folder / "$<b>$.csv", "--model", folder / "models/c-cla", "--json"))
+    assert again["predictors"]["c-cla"]["onward"] == summary["predictors"]["c-cla"]["onward"]
+    with pytest.raises(gcas.InputError, match="30 s ahead"):
+        command("forecast", folder / "$<b>$.csv", "--model", folder / "models/c-cla", "--horizon", 31)
+
+
+@needs_tensorflow
+def test_the_onward_forecast_is_where_the_flight_goes(trained, holding, cleaned):
+    from gcas.forecasting.experiment import forecast_onward
+
+    forecaster, flight = gcas.load_forecaster(trained[0] / "models/c-cla"), holding(track_deg=77)
+    (point,) = forecast_onward(forecaster, cleaned(flight[:401]), np.array([30.0]))
+    assert point["time_s"] == 430
+    for key in ("latitude_deg", "longitude_deg"):
+        assert point[key] == pytest.approx(flight[key][430], abs=0.005)
+
+
+@needs_tensorflow
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"format": 1', '"format": 2'), ("climb", "sink"), ('"best": "', '"best": "x'), ('256": "', '256": "0')],
+)
+def test_a_damaged_or_foreign_model_is_refused(trained, tmp_path, old, new):
+    path = shutil.copytree(trained[0] / "models/bp", tmp_path / "bp") / "forecast.json"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(gcas.InputError, match="--save-models"):
+        gcas.load_forecaster(path.parent)
+
+
+@needs_tensorflow
+def test_the_report_is_drawn_again_and_keeps_a_name_as_text(trained, command):
+    page = trained[0] / "out/report.html"
+    page.unlink()
+    assert "convergence.png" in command("report", page.parent, "--units", "aviation")
+    assert "$&lt;b&gt;$.csv" in page.read_text()
+    assert "Mean, ft" in page.read_text()
+
+
+@settings(max_examples=5)
+@given(cut_s=st.integers(20, 250))
+def test_nothing_after_a_moment_reaches_its_window(holding, cleaned, cut_s):
+    flight = holding(300).drop(columns="track_deg").sample(frac=0.8, random_state=cut_s)
+    whole, part = cleaned(flight), cleaned(flight[flight["time_s"] <= cut_s])
+    rows = np.arange(len(part))
+    np.testing.assert_array_equal(describe(whole, rows, UNTUNED, 30)[0], describe(part, rows, UNTUNED, 30)[0])
+
+
+def test_nothing_scored_reaches_tuning_or_scaling(holding, cleaned, monkeypatch):
+    from gcas.forecasting import experiment
+
+    seen, train = [], experiment.train_forecasters
+    monkeypatch.setattr(
+        experiment, "train_forecasters", lambda tracks, *rest: seen.extend(tracks) or train(tracks, *rest)
+    )
+    found = gcas.forecast(cleaned(holding(200)), 10, ["imm"])
+    assert [track.column("time_s").max() for track in seen] == [found.table["time_s"].min() - 1]
+
+
+def test_validation_shares_no_stretch_with_training(holding, cleaned):
+    # The vertical rate, which every window holds, counts the time.
+    flight = holding(2400).assign(
+        altitude_m=lambda f: 1000 + f.time_s**2 / 400, vertical_rate_mps=lambda f: f.time_s / 200
+    )
+    problem = make_problem([cleaned(flight)], UNTUNED, np.array([30.0]))
+    starts_s = [np.sinh(x[:, -1, 21]) * 100 / 30 * 200 for x in (problem.train_x, problem.valid_x)]
+    train_s, valid_s = (np.abs(start_s + 15) for start_s in starts_s)
+    assert (starts_s[0] < 0).any()
+    assert np.abs(train_s[:, None] - valid_s).min() > 29.9
+
+
+def test_a_mirrored_flight_gives_the_mirrored_window(holding, cleaned):
+    flight, rows = holding(120, track_deg=20), np.arange(50, 120)
+    mirrored = flight.assign(longitude_deg=-flight["longitude_deg"], track_deg=360 - flight["track_deg"])
+    windows = [describe(cleaned(frame), rows, UNTUNED, 30)[0] for frame in (flight, mirrored)]
+    np.testing.assert_allclose(windows[0] * MIRROR, windows[1], atol=1e-4)
+
+
+def test_a_bridged_height_is_not_truth(holding, cleaned):
+    track = cleaned(holding(200))
+    track = replace(track, table=track.table.assign(height_bridged=track.table["time_s"].between(100, 110)))
+    assert set(range(10, 190)) - set(moments(track, np.array([10.0])).rows) == set(range(90, 101))
+
+
+def test_measures_by_hand():
+    errors_m, truth_m = np.array([[[3.0, 4, 0]], [[-9.0, 0, 12]]]), np.array([[[100.0, 0, 0]], [[0.0, 300, 0]]])
+    found = scores(errors_m, truth_m, np.array(["climb", "cruise"]))
+    assert (found["mean_error_m"], found["phases"]["cruise"]["mean_error_m"]) == (10, 15)
+    assert found["rmse_m"]["north"] == pytest.approx(45**0.5)
+    assert (found["mae_m"]["up"], found["mape_percent"]["north"]) == (6, pytest.approx(3))
+
+
+@pytest.mark.parametrize(
+    ("duration_s", "keys", "cause"),
+    [
+        (25, {}, "no airborne row"),
+        (60, {}, "the part to learn from"),
+        (99, {"horizon_s": float("nan")}, "--horizon"),
+        (99, {"predictors": ["kalman"]}, "no forecaster is named"),
+    ],
+)
+def test_bad_requests_name_their_cause(holding, cleaned, duration_s, keys, cause):
+    with pytest.raises(gcas.InputError, match=cause):
+        gcas.forecast(cleaned(holding(duration_s)), **({"predictors": ["imm"]} | keys))
+
+
+def test_the_scored_flight_cannot_also_be_learnt_from(holding, cleaned):
+    with pytest.raises(gcas.InputError, match="holds the flight that is to be scored"):
+        gcas.forecast(cleaned(holding(99)), 10, ["imm"], train_on=[cleaned(holding(200))])

@@ -1,0 +1,143 @@
+"""What every predictor owes the loop, checked against recoveries flown in JSBSim."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import gcas
+from gcas import bundled, predictors
+from gcas.flight.state import cycle_at
+from gcas.learning.flights import fly_batch
+from gcas.learning.samples import sense_flights
+from gcas.learning.scoring import coverage, lowest_point_errors
+from gcas.recovery_flight import offsets_m
+
+EXAMPLE = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/own-predictor.md").read_text(), re.S)[1]
+DIVE = {"start__flight_path_deg": -35, "start__bank_deg": 70, "start__altitude_agl_m": 1700, "duration_s": 16}
+
+
+@pytest.fixture
+def plug_in(monkeypatch):
+    return lambda factory: monkeypatch.setitem(predictors.registered, "mine", factory)
+
+
+@pytest.fixture(scope="module")
+def cases(f16):
+    return sense_flights(fly_batch(f16, (99,), 80), f16, 0.0, 0)
+
+
+def example_class():
+    namespace = {}
+    exec(EXAMPLE, namespace)
+    return namespace["Arc"]
+
+
+@pytest.mark.parametrize("name", [*predictors.BUILT_IN, "mine"])
+def test_every_predictor_saves_a_dive_within_its_own_bound(over_flat, plug_in, name):
+    plug_in(example_class())
+    result = gcas.simulate(over_flat(**DIVE, gcas__predictor=name, wind__speed_kt=30))
+    flyup = result.flyups[0]
+    times_s, path_m, below_m, aside_m, fallback = flyup.prediction
+    assert (result.summary["outcome"], fallback, times_s[0]) == ("no_impact", False, 0)
+    assert times_s[-1] >= 15
+    assert np.all(np.diff([below_m, aside_m]) >= 0)
+    states = [cycle.state for cycle in result.cycles[cycle_at(flyup.start_s) : cycle_at(flyup.end_s)]]
+    flown_m = offsets_m(states[0], states)[:: round(times_s[1] * 20) // 2]
+    if name != "mine":
+        error_m = flown_m - path_m[: len(flown_m)]
+        assert np.all(-error_m[:, 2] <= below_m[: len(flown_m)])
+        assert np.all(np.hypot(*error_m.T[:2]) <= aside_m[: len(flown_m)])
+
+
+def test_on_fresh_flights_the_default_network_beats_the_point_mass_and_both_bounds_hold(f16, cases):
+    calm, rms_m = [case for case in cases if not case.gusty], {}
+    for name in ("kinematic", "c-cla"):
+        predict = predictors.make_predictor(name, "f16", f16).predict
+        held = coverage(cases, [predict(case.situation) for case in cases], (0.999, 0.99))
+        assert min(side["p_value"] for side in held.values()) > 0.01
+        rms_m[name] = lowest_point_errors(calm, [predict(case.situation) for case in calm])["lowest_rms_m"]
+    assert rms_m["c-cla"] < min(10, rms_m["kinematic"] / 3)
+
+
+def test_outside_its_range_a_network_yields_and_the_result_says_so(over_flat):
+    summary = gcas.simulate(over_flat(**DIVE, sensors__latency_s=0.8)).summary
+    assert (summary["outcome"], summary["fallback_share"]) == ("no_impact", 1)
+
+
+def test_a_history_with_a_gap_yields_to_the_point_mass(f16, cases):
+    situation = cases[0].situation
+    history = situation.history.copy()
+    history["alpha_rad"][3] = np.nan
+    prediction = predictors.make_predictor("c-cla", "f16", f16).predict(situation._replace(history=history))
+    assert prediction.fallback
+    assert np.array_equal(
+        prediction.path_m, predictors.make_predictor("kinematic", "f16", f16).predict(situation).path_m
+    )
+
+
+@pytest.mark.parametrize("load_factor_g", [3, 7])
+def test_another_recovery_g_is_refused_by_a_network_and_flown_by_the_point_mass(over_flat, load_factor_g):
+    with pytest.raises(gcas.InputError, match=r"trained for load_factor_g = 5\.0"):
+        gcas.simulate(over_flat(gcas__load_factor_g=load_factor_g))
+    keys = DIVE | {"start__altitude_agl_m": 2500, "duration_s": 25}
+    summary = gcas.simulate(over_flat(**keys, gcas__load_factor_g=load_factor_g, gcas__predictor="kinematic")).summary
+    assert summary["outcome"] == "no_impact"
+    assert summary["peak_load_factor_g"] == pytest.approx(load_factor_g, abs=0.7)
+
+
+def test_a_plug_in_that_answers_nan_yields_and_one_of_the_wrong_shape_is_refused(over_flat, plug_in):
+    def answering(path_m):
+        class Fixed:
+            def predict(self, situation):
+                return gcas.Prediction([0, 1, 2], path_m, 1, 1)
+
+        plug_in(lambda profile: Fixed())
+        return gcas.simulate(over_flat(**DIVE, gcas__predictor="mine")).summary
+
+    summary = answering(np.full((3, 3), np.nan))
+    assert (summary["outcome"], summary["fallback_share"]) == ("no_impact", 1)
+    with pytest.raises(gcas.InputError, match="row of north, east and up"):
+        answering(np.zeros((3, 2)))
+
+
+def test_an_import_path_works_from_the_command_line_and_never_from_a_file(tmp_path):
+    (tmp_path / "arc.py").write_text(EXAMPLE + "\nopen('imported', 'w').close()\n")
+    command = [Path(sys.executable).with_name("gcas"), "run", "--json", "--out", "out"]
+    typed = subprocess.run(
+        [*command, "loop", "--set", "gcas.predictor=arc:Arc", "--set", "duration_s=1"],
+        cwd=tmp_path,
+        capture_output=True,
+    )
+    assert json.loads(typed.stdout)["predictor"] == "arc:Arc"
+    (tmp_path / "imported").unlink()
+    filed = subprocess.run([*command, "out/scenario.toml"], cwd=tmp_path, capture_output=True, text=True)
+    assert (filed.returncode, (tmp_path / "imported").exists()) == (2, False)
+    assert "a file may not run code" in filed.stderr
+
+
+def test_an_installed_entry_point_is_found(over_flat, tmp_path, monkeypatch):
+    (tmp_path / "installed_arc.py").write_text(EXAMPLE)
+    (metadata := tmp_path / "arc-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: arc\nVersion: 1\n")
+    (metadata / "entry_points.txt").write_text("[gcas.predictors]\narc = installed_arc:Arc\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    result = gcas.simulate(over_flat(duration_s=0.1, gcas__predictor="arc"))
+    assert len(result.cycles[0].verdict.prediction.times_s) == 61
+
+
+@pytest.mark.parametrize("damaged", ["network.tflite", "bounds.json", "model.json"])
+def test_a_damaged_model_is_refused(over_flat, tmp_path, damaged):
+    folder = shutil.copytree(bundled.AIRCRAFT / "f16" / "bp", tmp_path / "model")
+    (folder / damaged).write_bytes((folder / damaged).read_bytes()[:300])
+    with pytest.raises(gcas.InputError, match="Train it again"):
+        gcas.simulate(over_flat(gcas__predictor=str(folder)))
+
+
+def test_the_shipped_models_weigh_under_10_mb():
+    assert sum(path.stat().st_size for path in bundled.AIRCRAFT.rglob("*")) < 10e6
