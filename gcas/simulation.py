@@ -47,6 +47,7 @@ class Simulation:
         self._verdict = _SWITCHED_OFF
         self._cycles: list[Cycle] = []
         self._flyups: list[FlyUp] = []
+        self._given = wind_draws, tuple(name for name, own in (("pilot", pilot), ("trigger", trigger)) if own)
 
     @property
     def flying_up(self) -> bool:
@@ -110,7 +111,7 @@ class Simulation:
         """The run so far."""
         world = self.world
         last = Cycle(self.time_s, world.state, world.contact, self._verdict, self.flying_up)
-        return Result(self.scenario, [*self._cycles, last], list(self._flyups), world.peak_load_factor_g)
+        return Result(self.scenario, [*self._cycles, last], list(self._flyups), world.peak_load_factor_g, *self._given)
 
 
 def simulate(
