@@ -5,11 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gcas.assessment.baselines import AltitudeFloor, TimeToImpact
+from gcas.assessment.forecast_trigger import ForecastTrigger
 from gcas.assessment.recovery_trigger import Allowances, RecoveryTrigger
 from gcas.assessment.verdict import Trigger
 from gcas.flight.exchange import Corridor, Predictor
 from gcas.flight.profile import Profile
 from gcas.oracle import Oracle
+from gcas.prediction.forecast import Forecast
 from gcas.predictors import canonical_name, make_predictor, trained_model
 from gcas.scanning import Scanner
 from gcas.scenario.schema import DEFAULT_PREDICTOR, Scenario
@@ -59,3 +61,8 @@ def make_trigger(scenario: Scenario, profile: Profile, predictor: Predictor, all
             return AltitudeFloor(settings.floor_m, settings.warning_s)
         case "time-to-impact":
             return TimeToImpact(settings.time_to_impact_s, settings.minimum_clearance_m, settings.warning_s)
+        case "forecast":
+            forecast = Forecast(scenario.aircraft.model, profile)
+            return ForecastTrigger(
+                forecast, settings.time_to_impact_s, settings.minimum_clearance_m, settings.warning_s
+            )

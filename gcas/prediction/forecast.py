@@ -58,7 +58,8 @@ def describe(history: States, times_s: Floats) -> tuple[Floats32, Floats, Floats
 
     now, load_g = history[-1], history["load_factor_g"][-_STEADYING_CYCLES:].mean()
     speed_mps, path, lift, wing = axes_at(history, -1)
-    axes = np.array([[axis[0], axis[1], -axis[2]] for axis in (path, wing, lift)])
+    axes = np.array((path, wing, lift))
+    axes[:, 2] *= -1
     turning_mps2 = GRAVITY_MPS2 * (wing[2] * axes[1] + (load_g + lift[2]) * axes[2])
     wind_mps = np.array([now["mean_wind_north_mps"], now["mean_wind_east_mps"], 0.0])
     rate_radps = max(math.sqrt(np.sum(turning_mps2**2)) / max(speed_mps, 1.0), 1e-4)

@@ -11,7 +11,7 @@ from gcas.settings import Settings, any_spelling
 
 MAX_DURATION_S = 7200
 DEFAULT_PREDICTOR = "c-cla"
-TriggerName = Literal["recovery", "altitude-floor", "time-to-impact"]
+TriggerName = Literal["recovery", "altitude-floor", "time-to-impact", "forecast"]
 
 
 class AircraftSettings(Settings):
@@ -80,7 +80,7 @@ class GcasSettings(Settings):
     floor_m: float = Field(300.0, ge=0, le=10000)
     """The height above the ground at which "altitude-floor" fires."""
     time_to_impact_s: float = Field(6.0, gt=0, le=20)
-    """The time before impact at which "time-to-impact" fires."""
+    """The time before impact at which "time-to-impact" and "forecast" fire."""
 
 
 class Scenario(Settings):
