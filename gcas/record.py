@@ -35,6 +35,8 @@ class FlyUp(NamedTuple):
     end_s: float | None = None
     ended_by: str | None = None
     """"released" or "overridden"."""
+    switches: tuple[tuple[float, str], ...] = ()
+    """When it changed to another escape, and to which."""
 
     @property
     def predicted_lowest_msl_m(self) -> float:

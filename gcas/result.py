@@ -174,6 +174,7 @@ def _flyup_summary(flyup: FlyUp) -> dict[str, Any]:
         "cause": flyup.cause,
         "ended_by": flyup.ended_by,
         "escape": flyup.situation.escape,
+        "switches": [{"time_s": time_s, "escape": escape} for time_s, escape in flyup.switches],
         "predicted_clearance_m": _number(verdict.clearance_m),
         "buffer_m": _number(verdict.buffer.total_m),
         "buffer": {item: _number(size_m) for item, size_m in verdict.buffer._asdict().items()},

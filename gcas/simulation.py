@@ -14,7 +14,7 @@ from gcas.record import Cycle, FlyUp, describe_flyup
 from gcas.result import Result
 from gcas.scenario.files import ScenarioSource, load_scenario
 from gcas.scenario.schema import Scenario
-from gcas.system import assemble
+from gcas.system import assemble, escapes_of
 from gcas.world.contact import Outcome
 from gcas.world.pilot import Pilot, ScriptedPilot
 from gcas.world.world import World
@@ -42,7 +42,7 @@ class Simulation:
         if self._system and trigger:
             self._system = self._system._replace(trigger=trigger)
         self._release = Release()
-        self._first_escape = next(iter(profile.recovery.escapes))
+        self._first_escape = escapes_of(scenario, profile)[0]
         self._last_cycle = cycle_at(scenario.duration_s)
         self._verdict = _SWITCHED_OFF
         self._cycles: list[Cycle] = []
@@ -80,24 +80,27 @@ class Simulation:
         sensors = self.world.sensors
         sensed, history = sensors.sense(self.world.state)
         roll_direction = choose_roll_direction(sensed)
-        situation = Situation(
-            sensed, history, self._first_escape, roll_direction, sensors.latency_s, sensors.noise_level
-        )
-        self._verdict = verdict = trigger.assess(situation, scanner) if math.isfinite(sum(sensed)) else STAND_DOWN
+        flown = self._handover.autopilot.escape if self._handover.autopilot else self._first_escape
+        situation = Situation(sensed, history, flown, roll_direction, sensors.latency_s, sensors.noise_level)
+        armed = math.isfinite(sum(sensed)) and not self.scenario.aircraft.gear_down
+        self._verdict = verdict = trigger.assess(situation, scanner) if armed else STAND_DOWN
         escape = verdict.escape or self._first_escape
         change = self._handover.update(
             self.world.cycle,
             fire=verdict.fire,
-            release=self.flying_up and self._release.is_due(sensed, verdict),
+            release=self.flying_up and self._release.is_due(sensed, verdict, flown == escape == self._first_escape),
             override=override,
             escape=escape,
             roll_direction=roll_direction,
+            switch=verdict.switch,
         )
         if change in ("triggered", "commanded"):
             self._release = Release()
             self._flyups.append(
                 describe_flyup(time_s, change, situation._replace(escape=escape), verdict, predictor, scanner)
             )
+        elif change == "switched":
+            self._flyups[-1] = self._flyups[-1]._replace(switches=(*self._flyups[-1].switches, (time_s, escape)))
         elif change:
             self._flyups[-1] = self._flyups[-1]._replace(end_s=time_s, ended_by=change)
 

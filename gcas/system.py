@@ -52,11 +52,16 @@ def assemble(scenario: Scenario, profile: Profile, world: World, flying_up: Call
     return System(predictor, scanner, make_trigger(scenario, profile, predictor, allowances))
 
 
+def escapes_of(scenario: Scenario, profile: Profile) -> list[str]:
+    """Those that the system may fly, in the profile's order."""
+    return [name for name in profile.recovery.escapes if name in (scenario.gcas.escapes or [name])]
+
+
 def make_trigger(scenario: Scenario, profile: Profile, predictor: Predictor, allowances: Allowances) -> Trigger:
     settings = scenario.gcas
     match settings.trigger:
         case "recovery":
-            return RecoveryTrigger(predictor, profile.recovery.escapes, allowances, settings.warning_s)
+            return RecoveryTrigger(predictor, escapes_of(scenario, profile), allowances, settings.warning_s)
         case "altitude-floor":
             return AltitudeFloor(settings.floor_m, settings.warning_s)
         case "time-to-impact":

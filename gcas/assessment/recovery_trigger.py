@@ -12,6 +12,7 @@ from gcas.flight.exchange import Corridor, Predictor, Situation
 from gcas.flight.state import CYCLE_S
 
 _SINK_SMOOTHING = 0.3
+_WORTH_SWITCHING_M = 10.0
 
 
 class Allowances(NamedTuple):
@@ -35,26 +36,44 @@ class RecoveryTrigger:
 
     def __init__(self, predictor: Predictor, escapes: Iterable[str], allowances: Allowances, warning_s: float) -> None:
         self._predictor, self._allowances, self._warning_s = predictor, allowances, warning_s
-        self._trends: dict[str, _Trend | None] = dict.fromkeys(escapes)
+        self._first, *self._others = escapes
+        self._most_open = self._first
+        self._trends: dict[str, _Trend] = {}
 
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
-        verdicts = [self._assess_escape(situation._replace(escape=escape), ground) for escape in self._trends]
-        return verdicts[0] if len(verdicts) == 1 else max(verdicts, key=_openness)
+        """`situation.escape` is the one being flown, or else the first."""
+        trends, self._trends = self._trends, {}
+        if not self._others:
+            return self._assess_escape(situation, ground, trends.get(self._first))
+        verdicts = {}
+        for escape in dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
+            verdicts[escape] = verdict = self._assess_escape(
+                situation._replace(escape=escape), ground, trends.get(escape)
+            )
+            # While one escape gives no warning, the rest can change no decision.
+            if verdict.valid and not verdict.warning:
+                break
+        best = max(verdicts.values(), key=_openness)
+        if best.escape is None:
+            return best
+        self._most_open, flown = best.escape, verdicts.get(situation.escape)
+        way_ahead_is_clear = best.escape == self._first and not best.warning
+        outdone = flown is not None and flown.fire and _spare_m(best) > _spare_m(flown) + _WORTH_SWITCHING_M
+        return best._replace(switch=way_ahead_is_clear or outdone)
 
-    def _assess_escape(self, situation: Situation, ground: Ground) -> Verdict:
+    def _assess_escape(self, situation: Situation, ground: Ground, trend: _Trend | None) -> Verdict:
         state, allowances = situation.state, self._allowances
         prediction = self._predictor.predict(situation)
         points_m, lowest_msl_m = corridor_points(*prediction[1:4], state.altitude_msl_m, allowances.horizontal_m)
         corridor = Corridor(state.latitude_deg, state.longitude_deg, points_m)
         scan = ground.scan(corridor)
         if math.isnan(scan.clearance_m):
-            self._trends[situation.escape] = None
             return STAND_DOWN
 
         # Waiting moves the whole recovery along the path, and a manoeuvre bends it further: take the worse.
         step_m = (state.north_mps * CYCLE_S, state.east_mps * CYCLE_S, -state.down_mps * CYCLE_S)
         timing_m = scan.clearance_m - ground.scan(corridor, step_m).clearance_m
-        rise_mps, trend = -state.down_mps, self._trends[situation.escape]
+        rise_mps = -state.down_mps
         regime = situation.roll_direction, prediction.fallback
         if trend is not None:
             # The jump when the roll changes side, or another predictor takes over, is no trend.
@@ -84,8 +103,11 @@ class RecoveryTrigger:
 
 def _openness(verdict: Verdict) -> tuple[bool, bool, float, float]:
     # Once every escape is closing, the one to fly is the one that clears best now.
-    spare_m = verdict.clearance_m - verdict.buffer.prediction_m
-    return verdict.valid, not verdict.fire, verdict.time_to_flyup_s, spare_m
+    return verdict.valid, not verdict.fire, verdict.time_to_flyup_s, _spare_m(verdict)
+
+
+def _spare_m(verdict: Verdict) -> float:
+    return verdict.clearance_m - verdict.buffer.prediction_m
 
 
 @kernel

@@ -37,6 +37,8 @@ class Verdict(NamedTuple):
     corridor: Corridor | None = None
     scan: Scan | None = None
     valid: bool = True
+    switch: bool = False
+    """Whether a fly-up under way should change to `escape`."""
 
 
 STAND_DOWN = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan, valid=False)

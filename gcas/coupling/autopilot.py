@@ -11,6 +11,7 @@ class Autopilot:
     """One fly-up, from its first instant. It steers by the flight controls' own sensors, which are exact."""
 
     def __init__(self, profile: Profile, escape: str, roll_direction: float) -> None:
+        self.escape = escape
         self._law = law_settings(profile.recovery, profile.recovery.escapes[escape])
         self._steering = Steering(profile)
         self._roll_direction = roll_direction

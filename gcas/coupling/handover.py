@@ -6,7 +6,7 @@ from gcas.coupling.autopilot import Autopilot
 from gcas.flight.profile import Profile
 from gcas.flight.state import cycle_at
 
-Change = Literal["triggered", "commanded", "released", "overridden"]
+Change = Literal["triggered", "commanded", "switched", "released", "overridden"]
 
 
 class Handover:
@@ -19,12 +19,23 @@ class Handover:
         self.autopilot: Autopilot | None = None
 
     def update(
-        self, cycle: int, *, fire: bool, release: bool, override: bool, escape: str, roll_direction: float
+        self,
+        cycle: int,
+        *,
+        fire: bool,
+        release: bool,
+        override: bool,
+        escape: str,
+        roll_direction: float,
+        switch: bool = False,
     ) -> Change | None:
         if self.autopilot is not None:
             if override or (release and cycle >= self._held_until_cycle):
                 self.autopilot, self._held_until_cycle = None, 0
                 return "overridden" if override else "released"
+            if switch and escape != self.autopilot.escape and cycle >= self._held_until_cycle:
+                self.autopilot = Autopilot(self._profile, escape, roll_direction)
+                return "switched"
             return None
         commanded = self._command_cycle is not None
         if override or not (fire if self._command_cycle is None else cycle >= self._command_cycle):

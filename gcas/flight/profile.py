@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from gcas import bundled
 from gcas.errors import InputError, suggest
@@ -24,6 +24,21 @@ class Limits(Settings):
     min_mass_kg: float = Field(gt=0)
     max_mass_kg: float = Field(gt=0)
     usual_mass_kg: float = Field(gt=0)
+    usual_airspeeds_kcas: tuple[float, float] = (300.0, 520.0)
+    """The slowest and fastest of everyday flight, where the standard encounters and most training flights begin."""
+    stall_alpha_deg: float = Field(90.0, gt=0)
+    """Where the lift is greatest. Studies count a recovery that passes it as a stall."""
+    aerobatic: bool = True
+
+    @model_validator(mode="after")
+    def _are_in_order(self) -> Self:
+        if not self.min_airspeed_kcas < min(self.usual_airspeeds_kcas) <= self.usual_airspeeds_kcas[1]:
+            raise ValueError("usual_airspeeds_kcas must rise, from above min_airspeed_kcas.")
+        if self.usual_airspeeds_kcas[1] > self.max_airspeed_kcas:
+            raise ValueError("usual_airspeeds_kcas must not pass max_airspeed_kcas.")
+        if not self.min_mass_kg <= self.usual_mass_kg <= self.max_mass_kg:
+            raise ValueError("usual_mass_kg must lie between min_mass_kg and max_mass_kg.")
+        return self
 
 
 class Gains(Settings):
@@ -58,12 +73,14 @@ class Recovery(Settings):
     min_climb_kcas: float = Field(gt=0)
     """The climb is given up as the speed falls to this."""
     escapes: dict[str, Escape] = Field(min_length=1, max_length=9)
+    """The aircraft is handed back only from the first, so that one should be straight ahead."""
 
 
 class Profile(Settings):
     format: Literal[1] = 1
     title: str
     jsbsim_model: str
+    """One of JSBSim's own aircraft, or the path of a model's main XML file."""
     omit: tuple[str, ...] = ()
     """Systems, channels and components of the model that move nothing in flight."""
     limits: Limits
@@ -97,4 +114,7 @@ def load_profile(model: str) -> Profile:
 
 @lru_cache(maxsize=16)
 def _read_profile(path: Path, _modified_ns: int) -> Profile:
-    return parse_table(Profile, read_toml(path), str(path))
+    profile = parse_table(Profile, read_toml(path), str(path))
+    if not profile.jsbsim_model.lower().endswith(".xml"):
+        return profile
+    return profile.model_copy(update={"jsbsim_model": str((path.parent / profile.jsbsim_model).resolve())})

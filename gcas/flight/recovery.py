@@ -19,6 +19,9 @@ _PULL_BLEND_RAD = math.radians(30)
 _DIRECTION_BINDS_S = 1.0
 _ROLL_CARRY_S = 0.25
 _EITHER_WAY_RAD = math.radians(174)
+_TURNING_SHARE, _SLOWEST_TURN_G = 0.95, 1.1
+_GENTLE_DESCENT_RAD = math.radians(2)
+_LEAST_TRADE_RAD = math.radians(12)
 
 
 class Law(IntEnum):
@@ -70,16 +73,22 @@ def guide(
 ) -> Vector:
     """The roll still to do in radians, the load factor and the throttle."""
     climb_rad = math.asin(clip(-path[2], -1.0, 1.0))
-    # A turning escape levels its wings until the dive is nearly over.
-    bank_rad = law[Law.BANK_RAD] * clip(2.0 + climb_rad / math.radians(5), 0.0, 1.0)
+    pace, g_per_rad = airspeed_kcas / law[Law.MIN_CLIMB_KCAS], law[Law.PATH_GAIN_PER_S] * speed_mps / GRAVITY_MPS2
+    bank_rad = law[Law.BANK_RAD]
+    if bank_rad != 0.0:
+        # Ending a descent comes first. A turn gets the lift that is left, and less of it as the speed falls.
+        most_g = min(_TURNING_SHARE * law[Law.LOAD_FACTOR_G], max(pace * pace, _SLOWEST_TURN_G))
+        most_rad = math.acos(min((1.0 + g_per_rad * max(-climb_rad - _GENTLE_DESCENT_RAD, 0.0)) / most_g, 1.0))
+        bank_rad = clip(bank_rad, -most_rad, most_rad)
     roll_rad = roll_error_rad(lift, wing, bank_rad)
     if elapsed_s < _DIRECTION_BINDS_S and roll_rad * roll_direction < -2.0:
         roll_rad += math.tau * roll_direction
     roll_rad *= bank_meaning(path)
 
-    spare_speed = clip((airspeed_kcas / law[Law.MIN_CLIMB_KCAS] - 1.0) / 0.3, -0.3, 1.0)
-    turn_radps = law[Law.PATH_GAIN_PER_S] * (law[Law.CLIMB_RAD] * spare_speed - climb_rad)
-    wanted_g = (math.cos(climb_rad) + turn_radps * speed_mps / GRAVITY_MPS2) / math.cos(bank_rad)
+    # The climb follows the speed, and so settles at what the engine can sustain at that altitude.
+    spare_speed = clip((pace - 1.0) / 0.3, -0.3, 1.0)
+    wanted_rad = spare_speed * (law[Law.CLIMB_RAD] if spare_speed > 0.0 else max(law[Law.CLIMB_RAD], _LEAST_TRADE_RAD))
+    wanted_g = (math.cos(climb_rad) + g_per_rad * (wanted_rad - climb_rad)) / math.cos(bank_rad)
     wanted_g = clip(wanted_g, 0.0, law[Law.LOAD_FACTOR_G])
     unloaded_g = min(wanted_g, _UNLOADED_G)
     pull_share = clip(0.5 + (law[Law.PULL_FROM_RAD] - abs(roll_rad)) / _PULL_BLEND_RAD, 0.0, 1.0)

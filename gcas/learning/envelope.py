@@ -32,6 +32,9 @@ _STYLES = {
     "bank": 0.16,
     "fly_up": 0.07,
 }
+_INSTEAD_OF_AEROBATICS = {"loop": "hold", "oblique_loop": "fly_up"}
+_PACES = (0, 9 / 34, 20 / 34, 1)
+"""Where the slowest, the two usual and the fastest airspeeds lie on the scale that is drawn from."""
 _LOWEST_GROUND_M, _USUAL_HIGHEST_GROUND_M, _HIGHEST_GROUND_M = -430, 4500, 8850
 
 
@@ -51,7 +54,11 @@ def draw_flight(profile: Profile, rng: np.random.Generator, hard: bool) -> Draw:
     if hard:
         style = str(rng.choice(["hands_off", "oblique_loop", "bank"], p=[0.4, 0.2, 0.4]))
         path_deg, bank_deg, pace = rng.uniform(-90, -5), rng.uniform(-180, 180), rng.beta(1.6, 3.2)
-    airspeed_kcas = limits.min_airspeed_kcas + pace * (limits.max_airspeed_kcas - limits.min_airspeed_kcas)
+    if not limits.aerobatic:
+        style = _INSTEAD_OF_AEROBATICS.get(style, style)
+        path_deg, bank_deg = path_deg * (0.6 if path_deg < 0 else 0.3), bank_deg * 0.7
+    airspeeds_kcas = limits.min_airspeed_kcas, *limits.usual_airspeeds_kcas, limits.max_airspeed_kcas
+    airspeed_kcas = float(np.interp(pace, _PACES, airspeeds_kcas))
     # A fly-up matters when its lowest point is near the ground, so dives begin higher.
     highest_m = _HIGHEST_GROUND_M if rng.random() < 0.2 else _USUAL_HIGHEST_GROUND_M
     ground_m = rng.uniform(_LOWEST_GROUND_M, min(highest_m, limits.max_altitude_msl_m))

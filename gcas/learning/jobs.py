@@ -18,6 +18,9 @@ _WORKER_ENVIRONMENT = {
     "TF_NUM_INTEROP_THREADS": "1",
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "TF_CPP_MIN_LOG_LEVEL": "3",
+    "TF_ENABLE_ONEDNN_OPTS": "0",
+    # Importing TensorFlow is no leak.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
 }
 
 

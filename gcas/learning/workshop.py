@@ -54,7 +54,7 @@ class Workshop:
 
     @property
     def _flights_folder(self) -> Path:
-        return self.root / digest(fingerprint(self.profile), self.profile.limits.model_dump())
+        return self.root / digest(fingerprint(self.profile), self.profile.limits.model_dump(exclude_defaults=True))
 
     @property
     def folder(self) -> Path:

@@ -1,5 +1,6 @@
 """A trained predictor on disk: a folder of JSON and a LiteRT network. Loading one runs no code from it."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -41,7 +42,7 @@ class Model:
 def fingerprint(profile: Profile) -> dict[str, Any]:
     """Everything that decides what a recovery looks like and what a network reads."""
     return {
-        "jsbsim_model": Path(profile.jsbsim_model).stem,
+        "jsbsim_model": _model_identity(Path(profile.jsbsim_model)),
         **profile.recovery.model_dump(mode="json"),
         **profile.gains.model_dump(mode="json"),
         "max_alpha_deg": profile.limits.max_alpha_deg,
@@ -49,6 +50,11 @@ def fingerprint(profile: Profile) -> dict[str, Any]:
         "law_version": LAW_VERSION,
         "features": " ".join(FEATURES),
     }
+
+
+def _model_identity(model: Path) -> str:
+    """A user's own model is known by its content, so that it may move but not change."""
+    return f"{model.stem} {hashlib.sha256(model.read_bytes()).hexdigest()[:12]}" if model.is_absolute() else model.name
 
 
 def save_model(model: Model, folder: Path) -> None:

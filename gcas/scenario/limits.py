@@ -7,6 +7,16 @@ from gcas.scenario.schema import Scenario
 
 def check_limits(scenario: Scenario, profile: Profile) -> None:
     limits = profile.limits
+    for index, entry in enumerate(scenario.pilot):
+        if entry.fly in ("loop", "oblique_loop") and not limits.aerobatic:
+            raise InputError(
+                f"pilot.{index}.fly: the {profile.title} cannot fly a {entry.fly}. It is not aerobatic: within its "
+                f"limit of {limits.max_load_factor_g:g} g it would stall on the way up or overspeed on the way down."
+            )
+    for escape in scenario.gcas.escapes or ():
+        if escape not in profile.recovery.escapes:
+            names = ", ".join(profile.recovery.escapes)
+            raise InputError(f"gcas.escapes: the {profile.title} has no escape named '{escape}'. It has: {names}.")
     checks = [
         ("start.airspeed_kcas", scenario.start.airspeed_kcas, limits.min_airspeed_kcas, limits.max_airspeed_kcas),
         ("aircraft.mass_kg", scenario.aircraft.mass_kg, limits.min_mass_kg, limits.max_mass_kg),

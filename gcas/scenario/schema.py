@@ -17,10 +17,12 @@ TriggerName = Literal["recovery", "altitude-floor", "time-to-impact", "forecast"
 class AircraftSettings(Settings):
     """What flies."""
 
-    model: str = "f16"
+    model: str = Field("f16", coerce_numbers_to_str=True)
     """A bundled aircraft, or the path of a profile."""
     mass_kg: float | None = Field(None, gt=0)
     """The mass, made up with fuel and constant through the run. By default, the profile's usual mass."""
+    gear_down: bool = False
+    """The landing configuration, in which the system stands down. Touching down ends the run as an impact."""
 
 
 class StartSettings(Settings):
@@ -75,6 +77,8 @@ class GcasSettings(Settings):
     """How long before a fly-up the warning begins."""
     load_factor_g: float | None = Field(None, ge=1.2, le=15)
     """The pull of the recovery. By default the profile's, which is what its networks were trained for."""
+    escapes: tuple[str, ...] | None = Field(None, min_length=1, max_length=9)
+    """Those of the aircraft's escapes that the system may fly, such as ["ahead"]. By default, all of them."""
     command_flyup_at_s: float | None = Field(None, ge=0)
     """As in a flight test, the first fly-up starts at this cycle, no earlier, and is held for the whole look-ahead."""
     floor_m: float = Field(300.0, ge=0, le=10000)

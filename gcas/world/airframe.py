@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 
 import jsbsim
 
-from gcas.errors import InputError
+from gcas.errors import InputError, suggest
 from gcas.flight.profile import Profile
 from gcas.flight.state import STEP_S
+from gcas.settings import same_name
 
 _UNUSED_MODELS = ("FGGroundReactions", "FGBuoyantForces", "FGInput", "FGOutput")
 
@@ -20,14 +21,19 @@ def load_airframe(profile: Profile) -> Any:
     jsbsim.set_logger(jsbsim.FGLogger())
     executive = jsbsim.FGFDMExec(None)
     executive.set_dt(STEP_S)
+    main = _main_file(profile.jsbsim_model)
+    # A model kept in a tree like JSBSim's own finds its engines and systems two folders up.
+    for name, set_path in (("engine", executive.set_engine_path), ("systems", executive.set_systems_path)):
+        if (shared := main.parent.parent.parent / name).is_dir():
+            set_path(str(shared))
     with tempfile.TemporaryDirectory(prefix="gcas-") as scratch:
-        for name, content in _safe_files(profile.jsbsim_model, profile.omit).items():
+        for name, content in _safe_files(main, main.stat().st_mtime_ns, profile.omit).items():
             target = Path(scratch) / name
             target.parent.mkdir(exist_ok=True, parents=True)
             target.write_bytes(content)
         executive.set_aircraft_path(scratch)
         try:
-            loaded = executive.load_model(profile.jsbsim_model, False)
+            loaded = executive.load_model(main.stem, False)
         except jsbsim.BaseError as error:
             raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {error}") from error
     if not loaded:
@@ -37,16 +43,32 @@ def load_airframe(profile: Profile) -> Any:
     return executive
 
 
+def _main_file(model: str) -> Path:
+    if Path(model).is_absolute():
+        if not Path(model).is_file():
+            raise InputError(f"jsbsim_model: there is no file {model}.")
+        return Path(model)
+    folder = Path(jsbsim.get_default_root_dir()) / "aircraft"
+    if (folder / model / f"{model}.xml").is_file():
+        return folder / model / f"{model}.xml"
+    names = [path.name for path in folder.iterdir() if path.is_dir()]
+    if not (name := same_name(model, names)) or name == model:
+        raise InputError(f"JSBSim has no aircraft named '{model}'. {suggest(model, names)}")
+    return _main_file(name)
+
+
 @lru_cache(maxsize=8)
-def _safe_files(model: str, omit: tuple[str, ...]) -> dict[Path, bytes]:
-    folder = Path(jsbsim.get_default_root_dir()) / "aircraft" / model
-    main = folder / f"{model}.xml"
-    if not main.is_file():
-        raise InputError(f"jsbsim_model: JSBSim has no aircraft named '{model}'.")
-    root = ElementTree.parse(main).getroot()
+def _safe_files(main: Path, _modified_ns: int, omit: tuple[str, ...]) -> dict[Path, bytes]:
+    try:
+        root = ElementTree.parse(main).getroot()
+    except ElementTree.ParseError as error:
+        raise InputError(f"JSBSim cannot load {main}: it is not well-formed XML ({error}).") from error
+    if root.tag != "fdm_config" or root.find("child") is not None:
+        raise InputError(f"gcas cannot load {main}: it must be one aircraft's <fdm_config>, with no <child>.")
     # At the top level these two are sockets and log files. Deeper down they are wiring.
     root[:] = [child for child in root if child.tag not in ("input", "output")]
     for parent in root.iter():
         parent[:] = [child for child in parent if child.get("name", child.get("file")) not in omit]
-    files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.xml")}
-    return files | {Path(main.name): ElementTree.tostring(root)}
+    parts = [*main.parent.glob("*.xml"), *main.parent.glob("*/*.xml")]
+    files = {path.relative_to(main.parent): path.read_bytes() for path in parts}
+    return files | {Path(f"{main.stem}.xml"): ElementTree.tostring(root)}

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from gcas.errors import InputError
+from gcas.flight.atmosphere import air_at
 from gcas.flight.profile import Profile
-from gcas.flight.state import STEPS_PER_CONTROL, Controls, State
+from gcas.flight.state import STEP_S, STEPS_PER_CONTROL, Controls, State
 from gcas.units import GRAVITY_MPS2, KG_PER_LB, M_PER_FT
 from gcas.world.airframe import load_airframe
 
@@ -14,6 +16,8 @@ Wind = Sequence[float]
 
 _N_PER_LBF = KG_PER_LB * GRAVITY_MPS2
 _FAR_BELOW_FT = -20000
+_INSTANT_S = 1e-9
+_OVERFLOWING_LB, _LAST_DROP_KG = 1e9, 0.1
 _READ = (
     "position/lat-geod-deg position/long-gc-deg position/h-sl-meters velocities/v-north-fps velocities/v-east-fps "
     "velocities/v-down-fps attitude/phi-rad attitude/theta-rad attitude/psi-rad velocities/p-rad_sec "
@@ -34,7 +38,7 @@ class Snapshot(NamedTuple):
 class Plant:
     """Fuel is frozen, so that the mass is constant and a flight may last as long as its scenario."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, gear_down: bool = False) -> None:
         self.jsbsim = load_airframe(profile)
         self._run = self.jsbsim.run
         self._catalogue = [entry.split(" ") for entry in self.jsbsim.get_property_catalog()]
@@ -48,16 +52,29 @@ class Plant:
         memory = self._named("fcs/") + [name for name in self._named("propulsion/") if name.endswith(_ENGINE_MEMORY)]
         self._memory = [self._node(name) for name in memory]
         self._tanks = [name for name in self._named("propulsion/tank") if name.endswith("/contents-lbs")]
+        self._has_propeller = any(name.endswith("/propeller-rpm") for name, _ in self._catalogue)
+        mixtures = self._named("fcs/mixture-cmd-norm") if self._has_propeller else []
+        self._set_mixtures = [self._node(name).set_double_value for name in mixtures]
         self._controls = Controls(0.0, 0.0, 0.5)
         self._wind: Wind = (0.0,) * 5
-        self.jsbsim["gear/gear-cmd-norm"] = self.jsbsim["gear/gear-pos-norm"] = 0
+        self.jsbsim["gear/gear-cmd-norm"] = self.jsbsim["gear/gear-pos-norm"] = float(gear_down)
         self.jsbsim["propulsion/fuel_freeze"] = 1
         self.jsbsim["ic/terrain-elevation-ft"] = _FAR_BELOW_FT
         self.jsbsim["ic/h-sl-ft"], self.jsbsim["ic/vc-kts"] = 5000, profile.gains.reference_kcas
         self.jsbsim.run_ic()
         self.jsbsim["propulsion/set-running"] = -1
         self._mass_kg: float = self.jsbsim["inertia/weight-lbs"] * KG_PER_LB
-        self._dry_mass_kg = self._mass_kg - self.jsbsim["propulsion/total-fuel-lbs"] * KG_PER_LB
+        dry_mass_kg = self._mass_kg - sum(self.jsbsim[tank] for tank in self._tanks) * KG_PER_LB
+        self.mass_range_kg = dry_mass_kg, dry_mass_kg + len(self._tanks) * self._smallest_tank_kg()
+        """What fuel can make up, shared equally among the tanks."""
+
+    def _smallest_tank_kg(self) -> float:
+        capacities_lb = []
+        for tank in self._tanks:
+            contents_lb, self.jsbsim[tank] = self.jsbsim[tank], _OVERFLOWING_LB
+            capacities_lb.append(self.jsbsim[tank])
+            self.jsbsim[tank] = contents_lb
+        return float(min(capacities_lb, default=0.0)) * KG_PER_LB
 
     def _node(self, name: str) -> Any:
         return self.jsbsim.get_property_manager().get_node(name)
@@ -79,7 +96,15 @@ class Plant:
             self._blow(wind)
         for _ in range(STEPS_PER_CONTROL):
             self._run()
-        return self.state()
+        state = self.state()
+        if self._has_propeller:
+            self._lean(state)
+        return state
+
+    def _lean(self, state: State) -> None:
+        """Left full rich, a piston engine loses its power, and then stops, over high ground."""
+        for set_mixture in self._set_mixtures:
+            set_mixture(min(air_at(state.altitude_msl_m)[0], 1.0))
 
     def set_controls(self, controls: Controls) -> None:
         self._controls = controls
@@ -98,9 +123,16 @@ class Plant:
     def place(self, state: State) -> None:
         """Put the aircraft at the position, attitude, velocity, rates, mass, controls and wind of a state."""
         jsbsim = self.jsbsim
+        lightest_kg, heaviest_kg = self.mass_range_kg
+        if not lightest_kg - 1 <= state.mass_kg <= heaviest_kg + 1:
+            raise InputError(
+                f"A mass of {state.mass_kg:.0f} kg is outside what this model's fuel can make up: "
+                f"{lightest_kg:.0f} to {heaviest_kg:.0f} kg. Correct the profile's limits."
+            )
         self._mass_kg = state.mass_kg
+        self._lean(state)
         for tank in self._tanks:
-            jsbsim[tank] = (state.mass_kg - self._dry_mass_kg) / KG_PER_LB / len(self._tanks)
+            jsbsim[tank] = max(state.mass_kg - lightest_kg, _LAST_DROP_KG) / KG_PER_LB / len(self._tanks)
         self.set_controls(Controls(state.pitch_stick, state.roll_stick, state.throttle))
         wind = state[-5:]
         wind_north_mps, wind_east_mps = wind[0] + wind[2], wind[1] + wind[3]
@@ -125,6 +157,9 @@ class Plant:
             jsbsim["ic/" + name] = value
         jsbsim.run_ic()
         self._blow(wind)
+        if self._has_propeller:
+            # A propeller's speed cannot be set, only settled.
+            jsbsim.get_propulsion().get_steady_state()
 
     def snapshot(self, state: State) -> Snapshot:
         return Snapshot(state, [node.get_double_value() for node in self._memory])
@@ -133,6 +168,10 @@ class Plant:
         # Placing runs the actuators on, so they are set before it, for the forces, and again after.
         self._remember(snapshot.memory)
         self.place(snapshot.state)
+        # On its first step a placed turbine jumps to its throttle, so that step is spent before the throttle moves.
+        self.jsbsim.set_dt(_INSTANT_S)
+        self._run()
+        self.jsbsim.set_dt(STEP_S)
         self._remember(snapshot.memory)
 
     def _remember(self, memory: list[float]) -> None:

@@ -12,7 +12,7 @@ from gcas.flight.state import Controls, State
 from gcas.units import GRAVITY_MPS2
 from gcas.world.plant import Plant, Wind
 
-_NEWTON_STEPS = 8
+_NEWTON_STEPS = 12
 _SETTLING_PASSES = 6
 _NUDGE = 5e-3
 
@@ -36,23 +36,11 @@ def start_flight(plant: Plant, profile: Profile, entry: Entry, wind: Wind) -> St
     max_alpha_rad = math.radians(profile.limits.max_alpha_deg)
 
     def imbalance(alpha_rad: float, stick: float, throttle: float) -> tuple[float, float, float]:
-        plant.place(_entry_state(entry, wind, alpha_rad, Controls(stick, 0.0, throttle)))
-        # Feedback in the model's own controls reads the pass before, so it takes a few to settle.
-        plant.jsbsim.suspend_integration()
-        for _ in range(_SETTLING_PASSES):
-            plant.jsbsim.run()
-        plant.jsbsim.resume_integration()
-        normal_g, axial_g = plant.jsbsim["accelerations/Nz"], plant.jsbsim["accelerations/Nx"]
-        sine, cosine = math.sin(alpha_rad), math.cos(alpha_rad)
-        return (
-            normal_g * cosine + axial_g * sine - wanted_g,
-            plant.jsbsim["accelerations/qdot-rad_sec2"],
-            axial_g * cosine - normal_g * sine - math.sin(entry.flight_path_rad),
-        )
+        lift_g, pitch_radps2, surge_g = forces(plant, entry, wind, alpha_rad, Controls(stick, 0.0, throttle))
+        return lift_g - wanted_g, pitch_radps2, surge_g - math.sin(entry.flight_path_rad)
 
-    plant.jsbsim.set_trim_status(True)
     alpha_rad, stick, throttle = 0.03, 0.0, 0.5
-    for _ in range(_NEWTON_STEPS):
+    for step in range(_NEWTON_STEPS):
         lift, pitch, surge = imbalance(alpha_rad, stick, throttle)
         if abs(lift) + abs(pitch) < 3e-3 and (abs(surge) < 2e-3 or throttle == (surge < 0)):
             break
@@ -62,13 +50,30 @@ def start_flight(plant: Plant, profile: Profile, entry: Entry, wind: Wind) -> St
             imbalance(alpha_rad, stick, throttle - math.copysign(_NUDGE, throttle - 0.5)),
         ]
         slopes = (np.array(nudged) - (lift, pitch, surge)).T / _NUDGE
-        alpha_change, stick_change = np.linalg.solve(slopes[:2, :2], (lift, pitch)).tolist()
+        alpha_change, stick_change = (np.linalg.pinv(np.nan_to_num(slopes[:2, :2])) @ (lift, pitch)).tolist()
         alpha_rad = clip(alpha_rad - clip(alpha_change, -0.1, 0.1), -max_alpha_rad, max_alpha_rad)
         stick = clip(stick - clip(stick_change, -0.3, 0.3), -profile.gains.max_push_stick, 1.0)
-        throttle = clip(throttle - surge / max(abs(float(slopes[2, 2])), 0.05), 0.0, 1.0)
+        # A piston engine's power is so curved that whole steps would swing between idle and full for ever.
+        stride = 0.5 * 0.75**step
+        throttle = clip(throttle - clip(surge / max(abs(float(slopes[2, 2])), 0.05), -stride, stride), 0.0, 1.0)
     imbalance(alpha_rad, stick, throttle)
-    plant.jsbsim.set_trim_status(False)
     return plant.state()
+
+
+def forces(plant: Plant, entry: Entry, wind: Wind, alpha_rad: float, controls: Controls) -> tuple[float, float, float]:
+    """Place the aircraft and let all but its motion settle: lift in g, pitch acceleration, thrust less drag in g."""
+    jsbsim = plant.jsbsim
+    jsbsim.set_trim_status(True)
+    plant.place(_entry_state(entry, wind, alpha_rad, controls))
+    # Feedback in the model's own controls reads the pass before, so it takes a few to settle.
+    jsbsim.suspend_integration()
+    for _ in range(_SETTLING_PASSES):
+        jsbsim.run()
+    jsbsim.resume_integration()
+    jsbsim.set_trim_status(False)
+    normal_g, axial_g = jsbsim["accelerations/Nz"], jsbsim["accelerations/Nx"]
+    sine, cosine = math.sin(alpha_rad), math.cos(alpha_rad)
+    return normal_g * cosine + axial_g * sine, jsbsim["accelerations/qdot-rad_sec2"], axial_g * cosine - normal_g * sine
 
 
 def _entry_state(entry: Entry, wind: Wind, alpha_rad: float, controls: Controls) -> State:

@@ -39,7 +39,7 @@ class World:
         airspeed_mps = true_airspeed_mps(entry.airspeed_kcas, entry.altitude_msl_m)
         self.air = wind_history(scenario.wind, draws, airspeed_mps, entry.heading_rad)
         self.sensors = Sensors(scenario.sensors, cycles + 1, stream(scenario.seed, "sensors"))
-        self.plant = Plant(profile)
+        self.plant = Plant(profile, scenario.aircraft.gear_down)
         self.state = start_flight(self.plant, profile, entry, self.air[0])
         self.cycle = 0
         self.peak_load_factor_g = self.state.load_factor_g

@@ -1,0 +1,51 @@
+"""Whether a profile's recoveries do their job, and do no harm."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gcas.coupling.autopilot import Autopilot
+from gcas.flight.profile import Profile
+from gcas.flight.recovery import choose_roll_direction
+from gcas.learning.airframes.performance import CALM
+from gcas.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
+from gcas.recovery_flight import fly_recovery, steady_air
+from gcas.world.plant import Plant
+from gcas.world.trim import Entry, start_flight
+
+_ALTITUDES_M = (1500.0, 3500.0)
+_STILL_DIVING_SINE = math.sin(math.radians(5))
+
+
+class RecoveryCheck(NamedTuple):
+    flights: int
+    peak_load_factor_g: float
+    peak_alpha_deg: float
+    overstressed: int
+    stalled: int
+    still_diving: int
+
+    @property
+    def passed(self) -> bool:
+        return not (self.overstressed or self.stalled or self.still_diving)
+
+
+def check_recovery(profile: Profile, flights: int = 200, seed: int = 0) -> RecoveryCheck:
+    """Fly each escape in turn from dives and banks at the usual speeds, at any mass."""
+    limits, escapes = profile.limits, list(profile.recovery.escapes)
+    steepest_rad, most_bank_rad = np.radians((80, 180) if limits.aerobatic else (35, 100)).tolist()
+    rng, plant, rows = np.random.default_rng(seed), Plant(profile), []
+    for flight in range(flights):
+        angles_rad = 0.0, rng.uniform(-steepest_rad, 0.1), rng.uniform(-most_bank_rad, most_bank_rad)
+        altitude_m, airspeed_kcas = rng.uniform(*_ALTITUDES_M), rng.uniform(*limits.usual_airspeeds_kcas)
+        mass_kg = rng.uniform(limits.min_mass_kg, limits.max_mass_kg)
+        start = start_flight(plant, profile, Entry(0.0, 0.0, altitude_m, airspeed_kcas, *angles_rad, mass_kg), CALM)
+        autopilot = Autopilot(profile, escapes[flight % len(escapes)], choose_roll_direction(start))
+        air = steady_air(start, MAX_LOOK_AHEADS * profile.recovery.look_ahead_s)
+        states = fly_recovery(plant, profile, start, autopilot, air, PAST_BOTTOM_S)
+        sine = states[-1].down_mps / math.hypot(*states[-1][3:6])
+        rows.append((max(s.load_factor_g for s in states), math.degrees(max(s.alpha_rad for s in states)), sine))
+    peak_g, peak_deg, sine = np.nan_to_num(rows, nan=math.inf).T
+    faults = peak_g > limits.max_load_factor_g, peak_deg > limits.stall_alpha_deg, sine > _STILL_DIVING_SINE
+    return RecoveryCheck(flights, float(peak_g.max()), float(peak_deg.max()), *(int(fault.sum()) for fault in faults))

@@ -1,0 +1,87 @@
+"""Finding the inner loop's gains by flying steps in pitch and roll."""
+
+import math
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from gcas.errors import InputError
+from gcas.flight.geometry import axes_of, roll_error_rad
+from gcas.flight.profile import Profile
+from gcas.flight.state import CONTROL_S, Controls, State
+from gcas.flight.steering import Steering
+from gcas.learning.airframes.performance import CALM, level_entry
+from gcas.world.plant import Plant, Snapshot
+from gcas.world.trim import start_flight
+
+_STICK_STEP = 0.08
+_STEP_S = 5.0
+_OVERSHOOT_COST, _STIRRING_COST = 2.0, 0.04
+_BANK_STEP_RAD = math.radians(70)
+_PITCH_CHOICES = {
+    "pitch_bandwidth_per_s": (0.5, 0.7, 1.0, 1.4, 2.0, 2.8, 4.0, 6.0),
+    "pitch_lead_s": (0.0, 0.1, 0.2, 0.3, 0.45, 0.7),
+}
+_ROLL_CHOICES = {"roll_stick_per_rad": (0.6, 1.0, 1.5, 2.2, 3.2), "roll_lead_s": (0.05, 0.12, 0.2, 0.3, 0.45, 0.7)}
+
+
+def tune_inner_loop(plant: Plant, profile: Profile) -> Profile:
+    """The profile with gains that do best over its slow, middle and fast speeds together."""
+    limits = profile.limits
+    speeds_kcas = limits.usual_airspeeds_kcas[0], profile.gains.reference_kcas, 0.9 * limits.max_airspeed_kcas
+    entries = [level_entry(airspeed_kcas, limits.usual_mass_kg) for airspeed_kcas in speeds_kcas]
+    starts = [plant.snapshot(start_flight(plant, profile, entry, CALM)) for entry in entries]
+
+    responses = [_g_per_stick(plant, start) for start in starts]
+    if not all(response > 0 for response in responses):
+        raise InputError(f"The model '{profile.title}' does not pitch up when fcs/elevator-cmd-norm is negative.")
+    exponent, intercept = np.polyfit(np.log(np.divide(speeds_kcas, speeds_kcas[1])), np.log(responses), 1).tolist()
+    profile = _with_gains(profile, g_per_stick=round(math.exp(intercept), 2), g_per_stick_exponent=round(exponent, 2))
+
+    for choices, cost in ((_PITCH_CHOICES, _pitch_cost), (_ROLL_CHOICES, _roll_cost)):
+        trials = [_with_gains(profile, **dict(zip(choices, row, strict=True))) for row in product(*choices.values())]
+        costs = [sum(cost(plant, trial, start) for start in starts) for trial in trials]
+        profile = trials[int(np.argmin(np.nan_to_num(costs, nan=np.inf)))]
+    return profile
+
+
+def _with_gains(profile: Profile, **gains: float) -> Profile:
+    return profile.model_copy(update={"gains": profile.gains.model_copy(update=gains)})
+
+
+def _flown(plant: Plant, start: Snapshot, controls: Callable[[State], Controls], duration_s: float) -> list[State]:
+    plant.restore(start)
+    states = [start.state]
+    for _ in range(round(duration_s / CONTROL_S)):
+        states.append(plant.fly(controls(states[-1]), CALM))
+    return states
+
+
+def _g_per_stick(plant: Plant, start: Snapshot) -> float:
+    pulled = Controls(start.state.pitch_stick + _STICK_STEP, 0.0, start.state.throttle)
+    settled = _flown(plant, start, lambda _: pulled, 2.5)[round(1 / CONTROL_S) :]
+    return float(np.mean([state.load_factor_g for state in settled]) - start.state.load_factor_g) / _STICK_STEP
+
+
+def _pitch_cost(plant: Plant, profile: Profile, start: Snapshot) -> float:
+    steering, wanted_g = Steering(profile), profile.recovery.load_factor_g
+    states = _flown(plant, start, lambda state: steering.controls(state, 0.0, wanted_g, 1.0), _STEP_S)
+    max_alpha_rad = math.radians(profile.limits.max_alpha_deg)
+    excess = [max((s.load_factor_g - wanted_g) / (wanted_g - 1), s.alpha_rad / max_alpha_rad - 1) for s in states]
+    return _step_cost(excess, [state.pitch_stick for state in states])
+
+
+def _roll_cost(plant: Plant, profile: Profile, start: Snapshot) -> float:
+    steering = Steering(profile)
+
+    def to_roll_rad(state: State) -> float:
+        return roll_error_rad(*axes_of(state)[2:], _BANK_STEP_RAD)
+
+    states = _flown(plant, start, lambda state: steering.controls(state, to_roll_rad(state), 1.5, 1.0), _STEP_S)
+    return _step_cost([-to_roll_rad(s) / _BANK_STEP_RAD for s in states], [s.roll_stick for s in states])
+
+
+def _step_cost(excess: list[float], stick: list[float]) -> float:
+    """`excess` is how far past its goal a response is, as a share of the step."""
+    return float(np.abs(excess).mean() + _OVERSHOOT_COST * max(*excess, 0.0) + _STIRRING_COST * np.abs(np.diff(stick)).sum())
