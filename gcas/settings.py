@@ -1,11 +1,11 @@
 """Reading a user's TOML file into validated tables."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -16,31 +16,37 @@ from gcas.units import KG_PER_LB, M_PER_FT, MPS_PER_KT
 # The SI suffix of a key, the other suffix that it takes, and the factor from that to SI.
 OTHER_UNITS = {"_m": ("_ft", M_PER_FT), "_mps": ("_kt", MPS_PER_KT), "_kg": ("_lb", KG_PER_LB)}
 MAX_FILE_BYTES = 1_000_000
+# Pydantic's own words for these faults are Python's, not TOML's.
+_IN_TOML_TERMS = {
+    "dict_type": "should be one table of keys",
+    "model_type": "should be one table of keys",
+    "tuple_type": "should be a list in square brackets, or tables that are each headed [[so]]",
+    "too_short": "should have at least {min_length} entry",
+    "too_long": "should have at most {max_length} entries",
+}
 
 Table = TypeVar("Table", bound=BaseModel)
 
 
-@dataclass(frozen=True)
-class Twin:
+class Twin(NamedTuple):
     """A key's spelling in aviation units."""
 
+    key: str
     si_key: str
     to_si: float
+
+
+def twin_of(si_key: str) -> Twin | None:
+    for si, (other, to_si) in OTHER_UNITS.items():
+        if si_key.endswith(si):
+            return Twin(si_key.removesuffix(si) + other, si_key, to_si)
+    return None
 
 
 class Settings(BaseModel):
     """A frozen table. A field is declared once, in SI; its twin in feet, knots or pounds is accepted too."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
-
-    @classmethod
-    def twins(cls) -> dict[str, Twin]:
-        return {
-            name.removesuffix(si) + other: Twin(name, to_si)
-            for name in cls.__pydantic_fields__
-            for si, (other, to_si) in OTHER_UNITS.items()
-            if name.endswith(si)
-        }
 
     @model_validator(mode="before")
     @classmethod
@@ -54,7 +60,7 @@ class Settings(BaseModel):
                     raise ValueError(f"'{key}' cannot be true or false.")
                 converted[key] = value
                 continue
-            twins = cls.twins()
+            twins = {twin.key: twin for twin in map(twin_of, fields) if twin}
             if key not in twins:
                 raise ValueError(f"unknown key '{key}'. {suggest(str(key), [*fields, *twins])}")
             twin = twins[key]
@@ -78,6 +84,11 @@ def same_name(written: str, known: Iterable[str]) -> str | None:
 def any_spelling(choices: Any) -> BeforeValidator:
     """Let a Literal take its words in any case, with spaces, hyphens or underscores."""
     return BeforeValidator(lambda value: (isinstance(value, str) and same_name(value, get_args(choices))) or value)
+
+
+def written_path(text: str | os.PathLike[str]) -> Path:
+    """A path as a file may give it: with either slash, and ~ for the home folder."""
+    return Path(os.path.expanduser(os.fspath(text).replace("\\", "/")))  # noqa: PTH111  # pathlib raises on ~name
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -110,11 +121,11 @@ def _explain(fault: ErrorDetails, table: Mapping[str, Any]) -> str:
     for part in parents:
         written = written.get(part, {}) if isinstance(written, Mapping) else written[int(part)]
     message, given = fault["msg"].removeprefix("Value error, ").removeprefix("Input "), fault["input"]
-    for si, (other, to_si) in OTHER_UNITS.items():
-        twin = str(key).removesuffix(si) + other
-        if str(key).endswith(si) and twin in written:
-            key, given = twin, written[twin]
-            message = re.sub(r"-?\d+(\.\d+)?$", lambda limit: f"{float(limit[0]) / to_si:.6g}", message)  # noqa: B023
+    if fault["type"] in _IN_TOML_TERMS:
+        message = _IN_TOML_TERMS[fault["type"]].format_map(fault.get("ctx", {}))
+    if (twin := twin_of(str(key))) and twin.key in written:
+        key, given = twin.key, written[twin.key]
+        message = re.sub(r"-?\d+(\.\d+)?$", lambda limit: f"{float(limit[0]) / twin.to_si:.6g}", message)
     place = ".".join(map(str, [*parents, key]))
     if fault["type"] == "missing":
         return f"{place} is required."

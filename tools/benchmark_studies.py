@@ -3,6 +3,7 @@
 python tools/benchmark_studies.py speed-up --runs 10000     # needs an otherwise idle machine
 python tools/benchmark_studies.py overhead --runs 60
 python tools/benchmark_studies.py memory --rows 1000 100000
+python tools/benchmark_studies.py reports
 python tools/benchmark_studies.py closed-form --repeats 1000
 python tools/benchmark_studies.py rare --runs 10000
 python tools/benchmark_studies.py wind-noise --runs 20
@@ -15,11 +16,13 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 from scipy import stats
 
 import gcas
+from gcas.reporting.folder import ResultFolder
 from gcas.studies import runner
 from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.rows import Flown, fly_case
@@ -96,20 +99,45 @@ def memory(options):
 
 
 def peak_of_study_mb(rows, fly_all):
-    """Unless all are flown, rows repeat those of 50 real cases, with their numbers disturbed so that none compress."""
-    study, rng = gcas.load_study(PULL_OUT, {"runs": rows}), np.random.default_rng(0)
+    study = gcas.load_study(PULL_OUT, {"runs": rows})
     if not fly_all:
-        real = [fly_case(study, number).rows[0] for number in range(50)]
-
-        def repeat(study, number, cause_of_death=None):
-            row = {
-                key: value + rng.random() if type(value) is float else value for key, value in real[number % 50].items()
-            }
-            return Flown([row | {"case": number}], [])
-
-        runner.fly_case = repeat
+        repeat_cases(study)
     run_study(study, 0)
     return peak_mb()
+
+
+def repeat_cases(study):
+    """From now on, cases repeat the first 50, with their numbers disturbed so that none compress."""
+    real, rng = [fly_case(study, number) for number in range(50)], np.random.default_rng(0)
+
+    def repeat(study, number, cause_of_death=None):
+        (row,), path_points = real[number % 50]
+        row = {key: value + rng.random() if type(value) is float else value for key, value in row.items()}
+        return Flown([row | {"case": number}], path_points if number < 50 else [])
+
+    runner.fly_case = repeat
+
+
+def reports(options):
+    """The time includes importing the drawing libraries, as `gcas run` must."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, result = Path(name), gcas.simulate("loop")
+        began_s = time.process_time()
+        result.save(folder / "run")
+        print(f"loop: {time.process_time() - began_s:.1f} s for all its files")
+
+        from gcas.reporting.run.report import run_page
+        from gcas.reporting.study_files import figures_of, write_report
+        from gcas.reporting.style import SI
+
+        began_s = time.process_time()
+        run_page(result.recording, SI).write(page := folder / "run" / "report.html")
+        print(f"of which {time.process_time() - began_s:.1f} s for the page, of {page.stat().st_size / 1e6:.1f} MB")
+        study = gcas.load_study(PULL_OUT, {"runs": options.runs or 100_000})
+        repeat_cases(study)
+        results = gcas.run_study(study, folder / "study", workers=0)
+        write_report(ResultFolder(results.folder), results.summary, figures_of(results))
+        print(f"a study of {study.runs:,} rows: {(results.folder / 'report.html').stat().st_size / 1e6:.1f} MB")
 
 
 def closed_form(options):
@@ -164,7 +192,7 @@ def wind_noise(options):
 
 
 if __name__ == "__main__":
-    functions = (speed_up, overhead, memory, closed_form, rare, wind_noise)
+    functions = (speed_up, overhead, memory, reports, closed_form, rare, wind_noise)
     measures = {each.__name__.replace("_", "-"): each for each in functions}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=measures)

@@ -15,8 +15,8 @@ def list_bundled(as_json: AsJson = False) -> None:
     """List the bundled scenarios, studies, terrain, aircraft and predictors."""
     from gcas.flight.profile import bundled_aircraft, load_profile
     from gcas.predictors import describe_predictors
+    from gcas.scenario.terrain import BUNDLED_TERRAIN
     from gcas.settings import read_toml
-    from gcas.world.terrain import BUNDLED_TERRAIN
 
     def titles(folder: Path) -> dict[str, str]:
         return {name: read_toml(folder / f"{name}.toml").get("title", "") for name in bundled.names(folder)}
@@ -24,7 +24,7 @@ def list_bundled(as_json: AsJson = False) -> None:
     catalogue = {
         "scenarios": titles(bundled.SCENARIOS),
         "studies": titles(bundled.STUDIES),
-        "terrain": dict(BUNDLED_TERRAIN),
+        "terrain": BUNDLED_TERRAIN,
         "aircraft": {name: load_profile(name).title for name in bundled_aircraft()},
         "predictors": describe_predictors(),
     }

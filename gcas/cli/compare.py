@@ -1,7 +1,7 @@
 """`gcas compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -22,41 +22,24 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Fly the same scenario or study with each predictor, and compare them."""
-    from gcas.studies.files import names_a_study
+    from gcas.scenario.files import load_scenario
+    from gcas.studies import comparison
+    from gcas.studies.files import load_study, names_a_study
 
     overrides = overrides_from(assignments) | shared.given_options(predictors, runs=runs, seed=seed)
     folder = out or RESULTS_FOLDER / f"{Path(source).stem}-compared"
     with announcing_compilation():
         if names_a_study(source):
-            _compare_study(source, overrides, folder, workers, scheduler, as_json)
+            with shared.progress_bar("Cases") as progress:
+                studied = comparison.compare_study(
+                    load_study(source, overrides), folder, workers=workers, scheduler=scheduler, progress=progress
+                )
+            shared.show(folder, studied, as_json)
         elif runs is not None or scheduler is not None:
             raise InputError(f"{source}: --runs and --scheduler are for a study, and this is a scenario.")
         else:
-            _compare_scenario(source, overrides, folder, as_json)
-
-
-def _compare_scenario(source: str, overrides: dict[str, Any], folder: Path, as_json: bool) -> None:
-    from gcas.reporting.comparison_figures import comparison_figures
-    from gcas.scenario.files import load_scenario
-    from gcas.studies import comparison
-    from gcas.studies.tables import comparison_tables
-
-    predictors = overrides.pop("predictors", None)
-    with shared.progress_bar("Flying"):
-        compared = comparison.compare(load_scenario(source, overrides), predictors)
-    compared.save(folder)
-    shared.show(folder, compared.summary, comparison_tables, comparison_figures(compared), as_json)
-
-
-def _compare_study(
-    source: str, overrides: dict[str, Any], folder: Path, workers: int | None, scheduler: str | None, as_json: bool
-) -> None:
-    from gcas.reporting.study_figures import study_figures
-    from gcas.studies.comparison import compare_study
-    from gcas.studies.files import load_study
-    from gcas.studies.tables import study_tables
-
-    study = load_study(source, overrides)
-    with shared.progress_bar("Cases") as progress:
-        result = compare_study(study, folder, workers=workers, scheduler=scheduler, progress=progress)
-    shared.show(folder, result.summary, study_tables, study_figures(result), as_json)
+            names = overrides.pop("predictors", None)
+            with shared.progress_bar("Flying"):
+                compared = comparison.compare(load_scenario(source, overrides), names)
+            compared.save(folder)
+            shared.show(folder, compared, as_json)

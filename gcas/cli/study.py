@@ -37,6 +37,8 @@ def study(
 ) -> None:
     """Run a Monte Carlo study, or resume one."""
     from gcas.studies.files import STUDY_FILE, load_study
+    from gcas.studies.rare import estimate_rare_failures
+    from gcas.studies.runner import run_study
 
     if rare and (case is not None or runs is not None):
         raise InputError("--rare takes neither --case nor --runs. Its size is set by --set rare.samples=N.")
@@ -48,28 +50,11 @@ def study(
         folder = out or (Path(source) if Path(source, STUDY_FILE).is_file() and not rare else RESULTS_FOLDER / name)
         if case is not None:
             _replay(loaded, case, folder / f"case-{case}", as_json)
-        else:
-            (_search if rare else _sample)(loaded, folder, workers, scheduler, as_json)
-
-
-def _sample(loaded: "Study", folder: Path, workers: int | None, scheduler: str | None, as_json: bool) -> None:
-    from gcas.reporting.study_figures import study_figures
-    from gcas.studies.runner import run_study
-    from gcas.studies.tables import study_tables
-
-    with shared.progress_bar("Cases") as progress:
-        result = run_study(loaded, folder, workers=workers, scheduler=scheduler, progress=progress)
-    shared.show(folder, result.summary, study_tables, study_figures(result), as_json)
-
-
-def _search(loaded: "Study", folder: Path, workers: int | None, scheduler: str | None, as_json: bool) -> None:
-    from gcas.reporting.study_figures import rare_figure
-    from gcas.studies.rare import estimate_rare_failures
-    from gcas.studies.tables import rare_tables
-
-    with shared.progress_bar("Runs") as progress:
-        result = estimate_rare_failures(loaded, folder, workers=workers, scheduler=scheduler, progress=progress)
-    shared.show(folder, result.summary, rare_tables, [("tail", rare_figure(result))], as_json)
+            return
+        fly, unit = (estimate_rare_failures, "Runs") if rare else (run_study, "Cases")
+        with shared.progress_bar(unit) as progress:
+            results = fly(loaded, folder, workers=workers, scheduler=scheduler, progress=progress)
+        shared.show(folder, results, as_json)
 
 
 def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:

@@ -13,8 +13,7 @@ from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain, print_j
 from gcas.errors import InputError
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
+    from gcas.studies.reported import Reported
     from gcas.studies.tables import Table
 
 _INTERRUPTED = 130
@@ -67,24 +66,18 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
         raise typer.Exit(_INTERRUPTED) from None
 
 
-def show(
-    folder: Path,
-    summary: dict[str, Any],
-    tables_of: Callable[[dict[str, Any]], list["Table"]],
-    figures: Iterable[tuple[str, "Figure"]],
-    as_json: bool,
-) -> None:
+def show(folder: Path, results: "Reported", as_json: bool) -> None:
     """Save the figures and the report beside the results, and print the summary."""
     from gcas.reporting.folder import ResultFolder
     from gcas.reporting.page import REPORT_FILE
-    from gcas.reporting.study_files import write_report
+    from gcas.reporting.study_files import figures_of, tables_of, write_report
 
-    write_report(results := ResultFolder(folder), summary, figures)
-    mention_set_aside(results)
+    write_report(written := ResultFolder(folder), results.summary, figures_of(results))
+    mention_set_aside(written)
     if as_json:
-        print_json(summary)
+        print_json(results.summary)
     else:
-        print_tables(tables_of(summary))
+        print_tables(tables_of(results))
         print(plain(f"Results are in {folder}. Open {REPORT_FILE} there to see the figures."))
 
 

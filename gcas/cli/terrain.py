@@ -1,9 +1,8 @@
 """`gcas terrain`: check how a source is read before flying over it."""
 
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -18,16 +17,9 @@ app = typer.Typer(help="Inspect terrain.", no_args_is_help=True)
 DEFAULT_OUT = RESULTS_FOLDER / "terrain"
 _QUIET_POSTS = 50_000_000
 
-
-class HeightUnit(StrEnum):
-    METRE = "m"
-    FOOT = "ft"
-    US_SURVEY_FOOT = "us-ft"
-
-
 Source = Annotated[str, typer.Argument(help="A bundled name, a raster file, or a folder or zip archive of tiles.")]
 Crs = Annotated[str | None, typer.Option(help="The coordinate system, such as EPSG:4326, if the file lacks it.")]
-Unit = Annotated[HeightUnit | None, typer.Option(help="The unit of the heights, if the file lacks it.")]
+Unit = Annotated[Literal["m", "ft", "us-ft"] | None, typer.Option(help="The heights' unit, if the file lacks it.")]
 VoidHeight = Annotated[float | None, typer.Option(help="The height of every void, such as 0 where voids are sea.")]
 SeaLevel = Annotated[float | None, typer.Option(help="Raise lower ground, such as the sea floor, to this height.")]
 
@@ -106,14 +98,14 @@ def height(
 
 
 def _open(
-    source: str, crs: str | None, unit: HeightUnit | None, void_height_m: float | None, sea_level_m: float | None
+    source: str, crs: str | None, unit: str | None, void_height_m: float | None, sea_level_m: float | None
 ) -> "Terrain":
     from pydantic import ValidationError
 
     from gcas.scenario.terrain import TerrainSettings
     from gcas.world.terrain import open_terrain
 
-    table = {"crs": crs, "height_unit": unit and unit.value, "void_height_m": void_height_m, "sea_level_m": sea_level_m}
+    table = {"crs": crs, "height_unit": unit, "void_height_m": void_height_m, "sea_level_m": sea_level_m}
     try:
         settings = TerrainSettings.model_validate({"source": source, **table})
     except ValidationError as error:

@@ -38,7 +38,6 @@ def paths_figure(result: StudyResult, units: Units = SI, arm: int | None = None)
             axes.plot(path[x], path[y].where(flying_up), color=VERMILION, linewidth=1.2)
             if impacts.get(case):
                 axes.plot(path[x].iloc[-1], path[y].iloc[-1], "x", color=INK, clip_on=False)
-    above.grid(False)
     above.set(title=f"The first {points['case'].nunique()} cases")
     side.set(xlabel="Time (s)", ylabel=units.height.label("Clearance"), ylim=(0, None))
     side.set(title=literal(arm_label(result.summary["results"][arm]), 60))

@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from gcas.reporting.style import figure_bytes, one_line
+from gcas.reporting.style import PAPER_DPI, figure_bytes, one_line, save_figure
 from gcas.storage import replacing
 
 REPORT_FILE = "report.html"
@@ -62,6 +62,15 @@ class Picture(NamedTuple):
     @classmethod
     def of(cls, figure: Figure, caption: str = "", dpi: float | None = None) -> "Picture":
         return cls(figure_bytes(figure, "png", dpi), round(figure.get_figwidth() * _SCREEN_DPI), caption)
+
+    @classmethod
+    def saved(cls, figure: Figure, caption: str, stem: Path, paper_formats: Sequence[str]) -> "Picture":
+        """Also write it as a PNG file, and in each format for a paper."""
+        picture = cls.of(figure, caption)
+        Path(f"{stem}.png").write_bytes(picture.png)
+        for file_format in paper_formats:
+            save_figure(figure, Path(f"{stem}.{file_format}"), PAPER_DPI)
+        return picture
 
 
 class Custom(NamedTuple):

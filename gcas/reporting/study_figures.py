@@ -36,6 +36,10 @@ def study_figures(result: StudyResult, units: Units = SI) -> Iterator[tuple[str,
         yield "accuracy", accuracy_figure(result.summary["title"], dict(list(timed.items())[:_MOST_CURVES]), units)
 
 
+def rare_figures(result: RareResult, units: Units = SI) -> Iterator[tuple[str, Figure]]:
+    yield "tail", tail_figure(result, units)
+
+
 @styled
 def protection_figure(result: StudyResult, units: Units = SI) -> Figure:
     """Protection, clearance and nuisance or reaction time: against the swept values, or else by kind of encounter."""
@@ -117,7 +121,7 @@ def drivers_figure(result: StudyResult) -> Figure:
 
 
 @styled
-def rare_figure(result: RareResult, units: Units = SI) -> Figure:
+def tail_figure(result: RareResult, units: Units = SI) -> Figure:
     """The lower tail of the clearance, level by level."""
     figure = new_figure(7, 4.5)
     axes = figure.subplots()

@@ -1,6 +1,6 @@
 """The pages of a study, a comparison and a rare-failure search, each made from its summary and figures."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gcas.reporting.page import Command, Page, Section, Table, Text
@@ -124,14 +124,6 @@ def rare_page(summary: Summary, figures: Sequence[Section], units: Units) -> Pag
             *([replays] if failures else []),
         ],
     )
-
-
-PAGES: dict[str, Callable[[Summary, Sequence[Section], Units], Page]] = {
-    "study": study_page,
-    "comparison": comparison_page,
-    "rare-failure search": rare_page,
-}
-"""By the `type` of a summary."""
 
 
 def _sections(found: Iterable[tables.Table]) -> list[Section]:

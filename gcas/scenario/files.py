@@ -13,15 +13,15 @@ from gcas.flight.profile import bundled_aircraft, load_profile
 from gcas.scenario.limits import check_limits
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import Scenario
-from gcas.settings import parse_table, read_toml, same_name
+from gcas.scenario.terrain import BUNDLED_TERRAIN
+from gcas.settings import parse_table, read_toml, same_name, written_path
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 
-_TERRAIN_NAMES = ("sierra", "cumberland", "flat")
 # Each key that may hold a path, and the names that it may hold instead. None: any word without a slash is a name.
 _PATH_KEYS = {
-    ("terrain", "source"): _TERRAIN_NAMES,
-    ("map", "source"): _TERRAIN_NAMES,
+    ("terrain", "source"): tuple(BUNDLED_TERRAIN),
+    ("map", "source"): tuple(BUNDLED_TERRAIN),
     ("aircraft", "model"): tuple(bundled_aircraft()),
     ("wind", "draws_file"): (),
     ("gcas", "predictor"): None,
@@ -67,7 +67,7 @@ def anchor_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         if not isinstance(value, str | os.PathLike):
             continue
         written = os.fspath(value).replace("\\", "/")
-        path = folder / Path(written).expanduser()
+        path = folder / written_path(value)
         if name := same_name(written, names or ()):
             table[section][key] = name
         elif "/" in written or (names is not None and ("." in written or path.exists())):

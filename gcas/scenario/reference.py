@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from gcas.settings import OTHER_UNITS, Settings
+from gcas.settings import Settings, twin_of
 
 _LIMITS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 
@@ -14,9 +14,9 @@ def json_schema(kind: type[Settings]) -> dict[str, Any]:
     schema = _si_schema(kind)
     for table in (schema, *schema.get("$defs", {}).values()):
         for key, entry in list(table.get("properties", {}).items()):
-            if twin := _twin(key):
-                scaled = {name: entry[name] / twin[1] for name in (*_LIMITS, "default") if name in entry}
-                table["properties"][twin[0]] = entry | scaled
+            if twin := twin_of(key):
+                scaled = {name: entry[name] / twin.to_si for name in (*_LIMITS, "default") if name in entry}
+                table["properties"][twin.key] = entry | scaled
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | schema
 
 
@@ -41,12 +41,6 @@ def _si_schema(kind: type[Settings]) -> dict[str, Any]:
     return schema
 
 
-def _twin(key: str) -> tuple[str, float] | None:
-    return next(
-        ((key.removesuffix(si) + other, to_si) for si, (other, to_si) in OTHER_UNITS.items() if key.endswith(si)), None
-    )
-
-
 def _section(table: dict[str, Any], heading: str, definitions: dict[str, Any]) -> Iterator[str]:
     yield f"## `{heading}`\n" if heading else "## Top level\n"
     yield table["description"].split("\n\n")[0] + "\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|"
@@ -56,7 +50,7 @@ def _section(table: dict[str, Any], heading: str, definitions: dict[str, Any]) -
             name = f"{heading.strip('[]')}.{key}".lstrip(".")
             inner.append((definitions[reference.split("/")[-1]], f"[[{name}]]" if "items" in entry else f"[{name}]"))
             continue
-        names = f"`{key}`" + (f" or `_{twin[0].split('_')[-1]}`" if (twin := _twin(key)) else "")
+        names = f"`{key}`" + (f" or `_{twin.key.split('_')[-1]}`" if (twin := twin_of(key)) else "")
         default = "required" if key in table.get("required", []) else json.dumps(entry.get("default", "")).strip('"')
         values = entry.get("enum") or [f"{sign} {entry[name]:g}" for name, sign in _LIMITS.items() if name in entry]
         meaning = " ".join(entry.get("description", "").split())

@@ -1,10 +1,19 @@
 """The [terrain] and [map] tables."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gcas.settings import Settings
+from gcas.settings import Settings, any_spelling
+
+HeightUnit = Literal["m", "ft", "us-ft"]
+Edge = Literal["stop", "mirror"]
+
+BUNDLED_TERRAIN = {
+    "sierra": "San Joaquin canyon, Sierra Nevada, California: 33 x 33 km, 30 m posts, 826 to 3,374 m",
+    "cumberland": "Cumberland Mountains, Tennessee: 30 x 32 km, 3 arc-second posts, 236 to 1,076 m",
+    "flat": "Level ground everywhere, at terrain.elevation_m",
+}
 
 
 class RasterSettings(Settings):
@@ -12,7 +21,7 @@ class RasterSettings(Settings):
 
     crs: str | None = None
     """The coordinate system of the source, such as "EPSG:4326", where the file gives none or a wrong one."""
-    height_unit: Literal["m", "ft", "us-ft"] | None = None
+    height_unit: Annotated[HeightUnit, any_spelling(HeightUnit)] | None = None
     """The unit of the source's heights, where the file gives none or a wrong one."""
     void_height_m: float | None = Field(None, ge=-500, le=9000)
     """The height of every void, such as 0 where voids are sea. By default voids are filled on the safe side."""
@@ -27,7 +36,7 @@ class TerrainSettings(RasterSettings):
     """A bundled name, a raster file, a folder of tiles, or "flat"."""
     elevation_m: float = Field(0.0, ge=-500, le=9000)
     """The height of "flat" ground."""
-    beyond_edge: Literal["stop", "mirror"] = "stop"
+    beyond_edge: Annotated[Edge, any_spelling(Edge)] = "stop"
     """Whether a run ends at the edge of the map, or the map is mirrored without end."""
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
 
-import cloudpickle  # type: ignore[import-untyped]
+import cloudpickle
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from gcas import bundled, predictors

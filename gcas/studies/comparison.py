@@ -11,6 +11,7 @@ import pandas as pd
 
 from gcas.errors import InputError
 from gcas.flight.profile import load_profile
+from gcas.prediction.forecast import Forecast
 from gcas.predictors import BUILT_IN, trained_model
 from gcas.reaction_time import UnprotectedFlight
 from gcas.result import Result
@@ -31,6 +32,7 @@ from gcas.studies.cases import (
 from gcas.studies.cost import cost_per_call_us
 from gcas.studies.files import StudySource, load_study
 from gcas.studies.folder import FORMAT, SUMMARY_FILE, claim, read_summary
+from gcas.studies.reported import Reported
 from gcas.studies.results import StudyResult
 from gcas.studies.runner import Progress, run_study
 from gcas.studies.tables import SYSTEM_OFF
@@ -40,7 +42,7 @@ _RECOVERY_COLUMNS = ["time_s", *(f"{which}_{axis}_m" for which in ("predicted", 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Reported):
     scenario: Scenario
     summary: dict[str, Any]
     """As summary.json."""
@@ -93,16 +95,21 @@ def compare(source: ScenarioSource, predictors: Sequence[str] | None = None) -> 
 
 
 def usable_predictors(scenario: Scenario) -> list[str]:
-    aircraft = scenario.aircraft.model
+    """The scenario's own, and every bundled predictor and baseline for which its aircraft has the models."""
+    aircraft, own = scenario.aircraft.model, contender_name(scenario)
     profile = load_profile(aircraft).recovering_at(scenario.gcas.load_factor_g)
-    names = []
-    for name in BUILT_IN:
+
+    def has_models(name: str) -> bool:
         try:
-            trained_model(name, aircraft, profile)
+            if name in BUILT_IN:
+                trained_model(name, aircraft, profile)
+            elif name == "forecast":
+                Forecast(aircraft, profile)
         except InputError:
-            continue
-        names.append(name)
-    return [*dict.fromkeys([*names, contender_name(scenario), *BASELINES])]
+            return False
+        return True
+
+    return [name for name in dict.fromkeys([*BUILT_IN, own, *BASELINES]) if name == own or has_models(name)]
 
 
 def compare_study(

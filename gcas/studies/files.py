@@ -13,7 +13,7 @@ from gcas.predictors import canonical_name
 from gcas.scenario.files import anchor_paths, find_file
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import Scenario, TriggerName
-from gcas.settings import parse_table, read_toml, same_name
+from gcas.settings import parse_table, read_toml, same_name, written_path
 from gcas.studies.cases import check_values
 from gcas.studies.schema import Study
 
@@ -103,11 +103,13 @@ def _anchored(written: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         case dict() as scenario:
             anchor_paths(scenario, folder)
         case str() | os.PathLike() as name:
-            beside = folder / Path(os.fspath(name).replace("\\", "/")).expanduser()
+            beside = folder / written_path(name)
             path = find_file(beside if beside.is_file() or beside.suffix else name, bundled.SCENARIOS, "scenario")
             table["scenario"] = anchor_paths(read_toml(path), path.parent)
             if is_study(table["scenario"]):
                 raise InputError(f"scenario: {path} is a study. Name a scenario file.")
+        case other if other is not None:
+            raise InputError(f'scenario should be a name or a path in quotes, as in "loop", not {other!r:.60}.')
     if isinstance(table.get("predictors"), list | tuple):
         table["predictors"] = [_anchored_value("gcas.predictor", name, folder) for name in table["predictors"]]
     if isinstance(table["set"], dict):

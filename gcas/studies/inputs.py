@@ -11,6 +11,7 @@ from typing import Any
 import gcas
 from gcas.errors import InputError
 from gcas.flight.profile import profile_path
+from gcas.prediction import forecast
 from gcas.prediction.model import BOUNDS_FILE, MODEL_FILE, NETWORK_FILE
 from gcas.predictors import BUILT_IN, ENTRY_POINT_GROUP, PredictorFactory, canonical_name, registered
 from gcas.scenario.schema import DEFAULT_PREDICTOR, Scenario
@@ -42,6 +43,8 @@ def files_by_path(scenarios: Iterable[Scenario]) -> dict[str, set[Path]]:
         profile, name = profile_path(scenario.aircraft.model), canonical_name(scenario.gcas.predictor)
         shipped = {"kinematic", name, DEFAULT_PREDICTOR if name == "oracle" else name} & set(BUILT_IN)
         found.setdefault(scenario.aircraft.model, {profile}).update(_models(profile.parent, shipped))
+        if scenario.gcas.trigger == "forecast":
+            found[scenario.aircraft.model].update((profile.parent / forecast.FOLDER).glob("*"))
         if Path(name).is_absolute():
             found[name] = _models(Path(name).parent, [Path(name).name, "kinematic"])
         if scenario.wind.draws_file:

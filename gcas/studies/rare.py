@@ -24,6 +24,7 @@ from gcas.studies.cases import Arm, arms_of, draw_case, drawn_values, landmark_s
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.folder import FORMAT, SUMMARY_FILE, claim, read_summary, write_study
 from gcas.studies.inputs import fingerprint, watch_files
+from gcas.studies.reported import Reported
 from gcas.studies.rows import describe_failure
 from gcas.studies.runner import Progress, check_start, open_workers
 from gcas.studies.schema import Study
@@ -39,8 +40,8 @@ Point = tuple[Floats, int]
 """The draws of the keys and then of the wind, and the number of the case that supplies the rest."""
 
 
-@dataclass(frozen=True, eq=False)
-class RareResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class RareResult(Reported):
     folder: Path
     summary: dict[str, Any]
     """As summary.json. Each failure's `scenario` is a file inside the folder."""

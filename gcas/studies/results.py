@@ -11,19 +11,17 @@ import pandas as pd
 from gcas.settings import parse_table, read_toml
 from gcas.studies.files import STUDY_FILE
 from gcas.studies.folder import read_summary
+from gcas.studies.reported import Reported
 from gcas.studies.schema import Study
 from gcas.studies.store import PATHS_FOLDER, RUNS_FILE
 from gcas.studies.summary import read_arms
 
 
-@dataclass(frozen=True, eq=False)
-class StudyResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyResult(Reported):
     folder: Path
     summary: dict[str, Any]
     """As summary.json."""
-
-    def __repr__(self) -> str:
-        return f"StudyResult({str(self.folder)!r})"
 
     @cached_property
     def study(self) -> Study:

@@ -14,11 +14,11 @@ from gcas.scenario.schema import Scenario
 from gcas.studies.accuracy import ERRORS
 from gcas.studies.cases import Arm, Case, arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.encounters import INPUTS
+from gcas.studies.folder import FORMAT
 from gcas.studies.judging import Judge
 from gcas.studies.schema import Study
 from gcas.studies.variation import Variation
 
-FORMAT = 1
 CASES_WITH_PATHS = 40
 _PATH_STRIDE_CYCLES = 5
 _MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)

@@ -39,9 +39,9 @@ def opened(browser):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: request.url.endswith("/report.html") or faults.append(request.url))
 
-    def open_report(folder):
+    def open_report(folder, title=MARKUP):
         page.goto((folder / "report.html").as_uri())
-        assert MARKUP in page.inner_text("h1")
+        assert title in page.inner_text("h1")
         assert page.evaluate("document.documentElement.scrollWidth") <= 1280
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
         return page
@@ -96,6 +96,29 @@ def test_a_comparison_shows_its_verdict_table_and_figures(opened, dive, tmp_path
     assert "No impact in 2 of 2 runs" in page.inner_text(".verdict")
     assert "--set gcas.trigger=altitude-floor" in page.inner_text("article")
     assert page.locator("img").count() == len(list(tmp_path.glob("*.png"))) > 0
+
+
+def test_a_rare_failure_search_shows_its_estimate_and_a_failure_to_replay(opened, dive, tmp_path):
+    study = {
+        "title": MARKUP,
+        "scenario": dive({"duration_s": 0.1, "gcas": {"enabled": False}}),
+        "vary": {"start.altitude_agl_m": {"normal": [100, 10]}},
+        "rare": {"samples": 50, "clearance_m": 85},
+    }
+    (entry,) = gcas.estimate_rare_failures(study, tmp_path, workers=0).summary["results"]
+    command("report", tmp_path)
+    page = opened(tmp_path)
+    assert f"within 85 m of the ground is {entry['probability']:.1e}" in page.inner_text(".verdict")
+    assert (tmp_path / shlex.split(page.locator("td code").first.inner_text())[-1]).is_file()
+
+
+def test_a_forecast_shows_its_table_and_figures(opened, tmp_path):
+    rows = [f"{time_s},{time_s / 1000},{(time_s / 3000) ** 2},1000" for time_s in range(400)]
+    (track := tmp_path / "track.csv").write_text("\n".join(["time_s,latitude_deg,longitude_deg,altitude_m", *rows]))
+    command("forecast", track, "--predictors", "constant-velocity", "--horizon", 5, "--out", tmp_path / "out")
+    page = opened(tmp_path / "out", title=track.stem)
+    assert "constant-velocity" in page.inner_text("table")
+    assert page.locator("img").count() == len(list(tmp_path.glob("out/*.png"))) > 0
 
 
 def test_every_block_keeps_markup_as_text(opened, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 import gcas
 from gcas.reporting.run import narrative
+from gcas.reporting.run.acmi import acmi_text
 from gcas.reporting.run.recording import Unprotected
 from gcas.reporting.style import AVIATION, SI
 
@@ -42,6 +43,19 @@ def test_a_flyup_is_explained_in_either_units(result):
         "CAS in a 30° dive, as the scenario commanded. It was still flying when the run ended."
     )
     assert f"{row.clearance_m:.0f} m above" in narrative.explain_flyup(result.recording, 0, SI)
+
+
+def test_an_aircraft_with_a_choice_of_escapes_is_said_to_fly_one(result):
+    flyup = result.summary["flyups"][0] | {"cause": "triggered", "escape": "climbing_left"}
+    summary = result.summary | {"flyups": [flyup]}
+    recording = dataclasses.replace(result.recording, summary=summary, escapes=["ahead", "climbing_left"])
+    assert "the best of its 2 escapes cleared" in narrative.explain_flyup(recording, 0, SI)
+    for text in (
+        narrative.explain_flyup(recording, 0, SI),
+        acmi_text(recording, SI),
+        recording.plot("profile").axes[0].get_title("left"),
+    ):
+        assert "up 1 (climbing left)" in text
 
 
 def test_a_flyup_that_comes_too_late_is_said_to(dive):

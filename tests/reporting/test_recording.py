@@ -1,4 +1,3 @@
-import dataclasses
 import json
 
 import numpy as np
@@ -38,7 +37,8 @@ def test_a_pilot_of_your_own_is_not_credited_with_the_scenarios_unprotected_flig
         def controls(self, _):
             return gcas.Controls(-0.1, 0, 0.5)
 
-    assert gcas.simulate(dive({"duration_s": 3}), pilot=Pusher()).recording.unprotected is None
+    recording = gcas.simulate(dive({"duration_s": 3}), pilot=Pusher()).recording
+    assert (recording.unprotected, recording.stand_ins) == (None, ["pilot"])
 
 
 def test_a_trigger_of_your_own_is_shown_with_the_predicted_recovery(dive):
@@ -47,7 +47,7 @@ def test_a_trigger_of_your_own_is_shown_with_the_predicted_recovery(dive):
             return gcas.Verdict(fire=True, warning=True)
 
     recording = gcas.simulate(dive({"duration_s": 3}), trigger=AtOnce()).recording
-    assert list(recording.looks) == [20]
+    assert (list(recording.looks), recording.stand_ins) == ([20], ["trigger"])
     assert recording.looks[20].is_recovery.all()
 
 
@@ -78,7 +78,6 @@ def test_a_later_format_and_a_pickle_are_refused(tmp_path, facts, complaint):
 def test_wind_draws_given_in_python_are_saved_with_the_scenario(dive, tmp_path):
     draws = np.random.default_rng(5).standard_normal((40, 5))
     flown = gcas.simulate(dive({"duration_s": 3, "wind.turbulence": "severe"}), wind_draws=draws)
-    flown = dataclasses.replace(flown, wind_draws=draws)
     flown.save(tmp_path)
     assert flown.recording.unprotected is not None
     pd.testing.assert_frame_equal(gcas.simulate(tmp_path / "scenario.toml").trajectory, flown.trajectory)

@@ -1,7 +1,6 @@
 import pytest
 
 import gcas
-from gcas.reporting.study_files import named_figure, notebook_html
 from gcas.reporting.study_pages import rare_page
 from gcas.reporting.style import SI
 
@@ -12,16 +11,16 @@ def comparison(dive):
 
 
 def test_a_comparison_shows_in_a_notebook(comparison):
-    html = notebook_html(comparison)
+    html = comparison._repr_html_()
     assert "No impact in 1 of 1 runs" in html
     assert html.count("<img") == 1
     assert "<b id=" not in html
 
 
 def test_a_figure_is_found_by_the_name_of_its_file(comparison):
-    assert "(ft)" in named_figure(comparison, "errors", "aviation").axes[0].get_ylabel()
+    assert "(ft)" in comparison.plot("errors", units="aviation").axes[0].get_ylabel()
     with pytest.raises(gcas.InputError, match="Did you mean 'flights'"):
-        named_figure(comparison, "flight", "si")
+        comparison.plot("flight")
 
 
 @pytest.mark.parametrize(("probability", "words"), [(2e-5, "is 2.0e-05"), (0.0, "is below 3.0e-04")])

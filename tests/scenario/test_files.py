@@ -31,7 +31,7 @@ def load(tmp_path, content, **options):
 
 
 def test_a_file_as_windows_and_people_write_it_is_the_same_scenario(tmp_path):
-    typed = CLEAN.replace('"f16"', '"F-16"').replace('"flat"', '"Flat"').replace("\n", "\r\n")
+    typed = CLEAN.replace('"f16"', '"F-16"').replace('"flat"', '"Flat"\nbeyond_edge = "Stop"').replace("\n", "\r\n")
     assert load(tmp_path, typed.encode("utf-8-sig")) == load(tmp_path, CLEAN)
     assert load(tmp_path, CLEAN).start.altitude_agl_m == pytest.approx(304.8)
 
@@ -58,6 +58,9 @@ def test_a_predictor_is_found_however_it_is_spelt(over_flat):
         ({"pilot.3.fly": "loop"}, "from 0 to 0"),
         ({"pilot": [{"fly": "hold"}, {"fly": "loop"}]}, "pilot.0: 'hold' never ends by itself"),
         ({"aircraft.model": "f61"}, "Did you mean 'f16'?"),
+        ({"pilot": {"fly": "loop"}}, "pilot should be a list in square brackets, or tables"),
+        ({"wind": [{"speed_kt": 5}]}, "wind should be one table of keys"),
+        ({"aircraft.model": "~nobody/jet"}, "neither a bundled aircraft nor a profile"),
         ({"format": 2}, "format should be 1"),
         ({"title.x": 2}, "'title' is a single value"),
     ],

@@ -1,9 +1,26 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import gcas
+from gcas import bundled
 from gcas.predictors import make_predictor
+from gcas.studies.comparison import usable_predictors
+from gcas.studies.inputs import files_by_path
+
+
+def test_only_what_an_aircraft_has_models_for_is_compared_by_default(dive, tmp_path):
+    shutil.copy(bundled.AIRCRAFT / "f16" / "profile.toml", tmp_path)
+    shutil.copytree(bundled.AIRCRAFT / "f16" / "kinematic", tmp_path / "kinematic")
+    scenario = gcas.load_scenario(dive, {"aircraft.model": tmp_path})
+    assert usable_predictors(scenario) == ["kinematic", "altitude-floor", "time-to-impact"]
+
+
+def test_a_study_of_the_forecast_trigger_depends_on_its_model(dive):
+    files = files_by_path([gcas.load_scenario(dive, {"gcas.trigger": "forecast"})])["f16"]
+    assert {file.parent.name for file in files} == {"f16", "kinematic", "forecast"}
 
 
 def test_a_known_offset_shows_in_its_own_axis_and_is_stored(dive, register, tmp_path):

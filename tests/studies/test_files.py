@@ -63,6 +63,8 @@ def test_a_file_as_people_write_it_is_the_same_study(load, text):
         ("[0, 40]", "[0, 4000]", "wind.speed_kt"),
         ("uniform = [0, 40]", "sweep = [0, inf]", "wind.speed_kt"),
         ("uniform = [0, 40]", "normal = [10, -1]", "negative"),
+        ("uniform = [0, 40]", "sweep = []", "sweep should have at least 1 entry"),
+        ('"plongée.toml"', "5", "scenario should be a name or a path"),
         ("uniform", "unifrom", "Did you mean 'uniform'"),
         ("{ uniform = [0, 40] }", "12", r"belongs in \[set\]"),
         ("wind.speed_kt", "wind.sped_kt", "Did you mean 'speed_kt'"),

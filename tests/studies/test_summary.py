@@ -15,6 +15,7 @@ def test_the_summary_agrees_with_the_rows_and_finds_the_driver(brief, run):
         assert counts == rows["wind.turbulence"].value_counts().to_dict()
         assert entry["drivers"][0]["key"] == "start.altitude_agl_m"
         assert entry["drivers"][0]["rank_correlation"] > 0.99
+    assert result.plot("drivers").axes[0].get_yticklabels()[0].get_text() == "start.altitude_agl_m"
     # Neither system acts, so in the same air the flights are the same.
     (pair,) = result.summary["differences"]
     assert pair["min_clearance_m"] == {"pairs": 12, "difference": 0, "interval": [0, 0]}

@@ -35,7 +35,7 @@ def acmi_text(recording: Recording, units: Units) -> str:
     for time_s, line in _track(_FLOWN, recording.columns, f"{name},Color=Blue,Pilot=As flown"):
         frames[time_s].append(line)
     for event in narrative.events(recording):
-        frames[round(times_s[event.row], 3)].append(f"0,Event=Bookmark|{_FLOWN}|{event.name}")
+        frames[round(times_s[event.row], 3)].append(f"0,Event=Bookmark|{_FLOWN}|{_text(event.name)}")
     if summary["outcome"] == "impact":
         frames[round(times_s[-1], 3)].append(f"0,Event=Destroyed|{_FLOWN}|")
     if unprotected := recording.unprotected:

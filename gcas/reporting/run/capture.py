@@ -40,6 +40,7 @@ def capture(result: Result) -> Recording:
     return Recording(
         result.summary,
         profile.title,
+        list(profile.recovery.escapes),
         Path(scenario.terrain.source).name,
         list(result.stand_ins),
         result.columns,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gcas.compiled import Floats, Floats32
 from gcas.world.terrain import Extent, Terrain
 from gcas.world.terrain.grid import degrees_per_metre
+from gcas.world.terrain.resample import Sample
 
 PIXELS = 480
 _MARGIN_SHARE = 0.15
@@ -42,7 +43,7 @@ class Ground:
         )
         return cls(Extent(*map(float, (south, north, west, west + width_deg))), heights_m.astype(np.float32), void)
 
-    def sample(self, latitudes_deg: Floats, longitudes_deg: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+    def sample(self, latitudes_deg: Floats, longitudes_deg: Floats) -> Sample:
         """The nearest pixel's height and whether it is a void, which is all that shaded relief asks of a terrain."""
         area, size = self.extent, len(self.heights_m)
         down = (area.north_deg - latitudes_deg) / (area.north_deg - area.south_deg)

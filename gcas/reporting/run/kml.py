@@ -55,7 +55,7 @@ def _describe(parent: Element, text: str) -> None:
 
 def _placemark(document: Element, name: str, line: marks.Mark | None = None, description: str = "") -> Element:
     placemark = SubElement(document, "Placemark")
-    _add(placemark, "name", name)
+    _add(placemark, "name", one_line(name))
     if description:
         _describe(placemark, description)
     if line:

@@ -24,6 +24,11 @@ _ENDINGS = {
     "left_terrain": "Left the map at {:.1f} s",
     "diverged": "The simulation diverged at {:.1f} s",
 }
+_CHECKED_PATHS = {
+    "recovery": "the predicted recovery",
+    "time-to-impact": "flying straight on",
+    "forecast": "the pilot's forecast path",
+}
 _HANDBACKS = {"released": "handed back", "overridden": "was overridden by the pilot"}
 
 
@@ -109,16 +114,22 @@ def cautions(summary: Mapping[str, Any], stand_ins: Sequence[str] = ()) -> Itera
         yield f"It flew with your own {' and '.join(stand_ins)}, so its scenario alone does not repeat it."
 
 
+def flyup_label(recording: Recording, index: int) -> str:
+    """Its number and, where the aircraft has a choice, the escape that it flew."""
+    escape = recording.summary["flyups"][index]["escape"].replace("_", " ")
+    return f"{index + 1} ({escape})" if len(recording.escapes) > 1 else str(index + 1)
+
+
 def explain_flyup(recording: Recording, index: int, units: Units) -> str:
     flyup, row = recording.summary["flyups"][index], recording.flyup_rows[index]
     columns, height = recording.columns, units.height.text
-    escape = "" if flyup["escape"] == "ahead" else f" ({flyup['escape']})"
     end = "was still flying when the run ended"
     if flyup["end_s"] is not None:
         end = f"{_HANDBACKS[flyup['ended_by']]} at {flyup['end_s']:.1f} s"
     return (
-        f"Fly-up {index + 1}{escape} began at {flyup['start_s']:.1f} s, {height(columns['clearance_m'][row])} above "
-        f"the ground at {_flight_condition(recording, row, units)}, {_reason(recording, flyup, units)}. It {end}."
+        f"Fly-up {flyup_label(recording, index)} began at {flyup['start_s']:.1f} s, "
+        f"{height(columns['clearance_m'][row])} above the ground at {_flight_condition(recording, row, units)}, "
+        f"{_reason(recording, flyup, units)}. It {end}."
     )
 
 
@@ -131,7 +142,9 @@ def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
         return "because the trigger asked for it"
     if trigger == "altitude-floor":
         return f"because it was below the floor of {height(buffer_m)}"
-    path = "flying straight on" if trigger == "time-to-impact" else "the predicted recovery"
+    path = _CHECKED_PATHS[trigger]
+    if trigger == "recovery" and len(recording.escapes) > 1:
+        path = f"the best of its {len(recording.escapes)} escapes"
     fate = f"cleared the ground by {height(clearance_m)}" if clearance_m > 0 else "met the ground"
     doubts = ", on a fallback prediction" * flyup["fallback"] + ", over a void in the map" * flyup["on_void"]
     return f"because {path} {fate} against a buffer of {height(buffer_m)}{doubts}"
@@ -148,8 +161,8 @@ def events(recording: Recording) -> list[Event]:
     summary, last_row = recording.summary, len(recording.columns["time_s"]) - 1
     onsets = np.flatnonzero(np.diff(recording.columns["warning"], prepend=0) > 0)
     found = [Event(int(row), "Warning") for row in onsets if not recording.columns["flyup_active"][row]]
-    for number, (flyup, row) in enumerate(zip(summary["flyups"], recording.flyup_rows, strict=True), 1):
-        found.append(Event(row, f"Fly-up {number}"))
+    for index, (flyup, row) in enumerate(zip(summary["flyups"], recording.flyup_rows, strict=True)):
+        found.append(Event(row, f"Fly-up {flyup_label(recording, index)}"))
         if flyup["end_s"] is not None:
             name = "Hand-back" if flyup["ended_by"] == "released" else "Pilot override"
             found.append(Event(recording.row_at(flyup["end_s"]), name))

@@ -60,6 +60,8 @@ class Unprotected(NamedTuple):
 class Recording(Displayed):
     summary: dict[str, Any]
     aircraft: str
+    escapes: list[str]
+    """The names of all that the aircraft has."""
     terrain: str
     stand_ins: list[str]
     columns: Columns
@@ -103,7 +105,7 @@ class Recording(Displayed):
         return min(int(np.searchsorted(times_s, time_s - 1e-6)), len(times_s) - 1)
 
     def write(self, path: Path) -> None:
-        facts = {name: getattr(self, name) for name in ("summary", "aircraft", "terrain", "stand_ins")}
+        facts = {name: getattr(self, name) for name in ("summary", "aircraft", "escapes", "terrain", "stand_ins")}
         facts |= {"format": FORMAT, "extent": astuple(self.ground.extent)}
         facts["unprotected"] = self.unprotected and self.unprotected._asdict()
         points = np.hstack([np.empty((len(Look._fields), 0)), *self.looks.values()])
@@ -144,6 +146,7 @@ def _assemble(facts: dict[str, Any], stored: Any) -> Recording:
     return Recording(
         facts["summary"],
         facts["aircraft"],
+        facts["escapes"],
         facts["terrain"],
         facts["stand_ins"],
         table("trajectory"),

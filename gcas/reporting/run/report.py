@@ -50,7 +50,7 @@ def _flyups(recording: Recording, units: Units, most: int) -> list[Section]:
         blocks.append(Text(f"The summary lists all {len(flyups)}."))
     rows = [
         [
-            f"{number}, at {flyup['start_s']:.1f} s",
+            f"{narrative.flyup_label(recording, index)}, at {flyup['start_s']:.1f} s",
             *(
                 None if size_m is None else f"{units.height(size_m):,.1f}"
                 for size_m in (
@@ -60,7 +60,7 @@ def _flyups(recording: Recording, units: Units, most: int) -> list[Section]:
                 )
             ),
         ]
-        for number, flyup in enumerate(flyups[:most], 1)
+        for index, flyup in enumerate(flyups[:most])
         if flyup["buffer_m"] is not None
     ]
     sections = [Section("Fly-ups", blocks)]

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gcas.reporting.run import marks
+from gcas.reporting.run import marks, narrative
 from gcas.reporting.run.recording import Look, Recording
-from gcas.reporting.style import GREY, GROUND, PURPLE, VERMILION, Units
+from gcas.reporting.style import GREY, GROUND, PURPLE, VERMILION, Units, literal
 
 BEHIND_S = 2.0
 AHEAD_S = 15.0
@@ -40,8 +40,8 @@ def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) 
     )
     moment = "impact" if recording.summary["outcome"] == "impact" else "the closest point"
     if at_flyup:
-        moment = f"fly-up {recording.flyup_rows.index(row) + 1}"
-    axes.set_title(f"From the side at {moment}, {time_s:.1f} s")
+        moment = f"fly-up {narrative.flyup_label(recording, recording.flyup_rows.index(row))}"
+    axes.set_title(literal(f"From the side at {moment}, {time_s:.1f} s"))
     axes.legend(loc="upper center", ncols=3, columnspacing=1, fontsize=8, frameon=True, edgecolor="none")
     if at_flyup and look and look.is_recovery[0]:
         _add_close_up(axes, recording, row, flown, look, units)

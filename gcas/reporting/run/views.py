@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gcas.compiled import Floats
-from gcas.reporting.relief import HEIGHT_COLOURS, VOID_COLOUR, draw_relief
+from gcas.reporting.relief import VOID_COLOUR, draw_relief, height_scale
 from gcas.reporting.run import marks
 from gcas.reporting.run.recording import Columns, Recording
 from gcas.reporting.style import BLUE, INK, Units
-from gcas.world.terrain import Terrain
 
 Projection = Callable[[Columns], tuple[Floats, Floats]]
 """From latitudes, longitudes and altitudes to the x and y of some axes."""
@@ -23,15 +21,13 @@ Projection = Callable[[Columns], tuple[Floats, Floats]]
 _TILT_RAD = math.radians(24)
 _SKEW_RAD = math.radians(14)
 _MESH_STRIDE = 2
-_LEAST_RANGE_M = 50.0
 _PLUMB_LINES = 110
 
 
 def draw_map(axes: Axes, recording: Recording, units: Units) -> None:
     ground = recording.ground
-    draw_relief(axes, cast(Terrain, ground), pixels=len(ground.heights_m))
+    draw_relief(axes, ground, pixels=len(ground.heights_m))
     axes.autoscale(False)
-    axes.grid(False)
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.yaxis.set_major_locator(MaxNLocator(4))
     axes.set_title("From above" + " (magenta: no terrain data)" * bool(ground.void.any()))
@@ -87,9 +83,9 @@ def draw_view(axes: Axes, recording: Recording) -> Projection:
 
 
 def _surface_colours(recording: Recording, heights_m: Floats) -> Floats:
-    ground, lowest_m = recording.ground, heights_m.min()
+    ground = recording.ground
     spacing_m = ground.axes_m[0][1] - ground.axes_m[0][0]
-    colours = np.asarray(HEIGHT_COLOURS((heights_m - lowest_m) / max(np.ptp(heights_m), _LEAST_RANGE_M)))
+    colours = np.asarray(height_scale(heights_m).to_rgba(heights_m))
     lit = LightSource(315, 45).hillshade(heights_m, dx=spacing_m, dy=spacing_m)
     colours[..., :3] *= 0.5 + 0.5 * lit[..., None] ** 0.8
     colours[ground.void] = to_rgba(VOID_COLOUR)

@@ -2,7 +2,7 @@
 
 from gcas.world.terrain.extent import Extent
 from gcas.world.terrain.onboard import OnboardMap, open_onboard_map
-from gcas.world.terrain.sources import BUNDLED_TERRAIN, open_terrain
+from gcas.world.terrain.sources import open_terrain
 from gcas.world.terrain.terrain import Terrain
 
-__all__ = ["BUNDLED_TERRAIN", "Extent", "OnboardMap", "Terrain", "open_onboard_map", "open_terrain"]
+__all__ = ["Extent", "OnboardMap", "Terrain", "open_onboard_map", "open_terrain"]

@@ -26,7 +26,9 @@ def read_blended(own: Mosaic, mosaics: list[Mosaic], box: Box) -> Posts:
     cell_m2 = math.prod(own.grid.spacing_m)
     finer = [mosaic for mosaic in mosaics if math.prod(mosaic.grid.spacing_m) < _CLEARLY_FINER * cell_m2]
     wanted = mosaics if np.isnan(own_posts.heights_m).any() else finer
-    others = {mosaic: under for mosaic in wanted if mosaic is not own and (under := _box_under(mosaic, outline))}
+    band_deg = float(outline[0].min()), float(outline[0].max())
+    wanted = [mosaic for mosaic in wanted if mosaic is not own and not mosaic.is_far_from(*band_deg)]
+    others = {mosaic: under for mosaic in wanted if (under := _box_under(mosaic, outline))}
     if not others:
         return own_posts.cut(box.within(wide))
     if max(under.size for under in others.values()) > _MOST_POSTS_AT_ONCE and min(box.shape) > _MARGIN_POSTS:

@@ -35,7 +35,7 @@ _OPTIONS = {
 }
 _CURES = {
     ".hgt": "An SRTM tile must be whole and keep its name, such as N42E001.hgt.",
-    ".asc": "An ASCII grid must begin with ncols, with no title or byte-order mark before it.",
+    ".asc": "An ASCII grid must begin with ncols, with no title before it.",
     ".vrt": "Check that every file that it names is there.",
 }
 _ONE_THREAD = RLock()

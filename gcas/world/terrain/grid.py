@@ -111,18 +111,24 @@ class Grid:
     def spacing_m(self) -> tuple[float, float]:
         return self.spacing_at_m(*self.middle)
 
-    def box_of(self, other: "Grid") -> Box | None:
-        """Where another grid's posts lie on this one, if they coincide with its posts."""
-        if other.crs != self.crs:
-            return None
-        rows, columns = other.box.shape
+    @cached_property
+    def _frame(self) -> Floats:
+        """Three corner posts: their x and y, and their columns and rows."""
+        rows, columns = self.box.shape
         corners = np.array([[0, columns - 1, 0], [0, 0, rows - 1]])
-        found = np.array([self._position_of(*other._coordinates(0, 0), self.middle)]).T
-        found = found + self._inverse @ other.steps @ corners
-        offset = np.round(found[:, :1])
-        if np.abs(found - offset - corners).max() > ALIGNED_POSTS:
-            return None
-        return other.box.moved(int(offset[1, 0]), int(offset[0, 0]))
+        return np.array([self._coordinates(*corners), corners])
+
+    def boxes_of(self, others: list["Grid"]) -> list[Box | None]:
+        """Where the posts of each other grid lie on this one, if they coincide with its posts."""
+        coordinates, corners = np.stack([other._frame for other in others], axis=1)
+        firsts = np.array(self._position_of(coordinates[:, 0, 0], coordinates[:, 1, 0], self.middle)).T[..., None]
+        offsets = np.round(firsts)
+        misses = firsts + self._inverse @ (coordinates - coordinates[..., :1]) - offsets - corners
+        aligned = np.abs(misses).max(axis=(1, 2)) <= ALIGNED_POSTS
+        return [
+            other.box.moved(int(row), int(column)) if is_aligned and other.crs == self.crs else None
+            for other, is_aligned, (column, row) in zip(others, aligned, offsets[..., 0].tolist(), strict=True)
+        ]
 
     def thinned(self, stride: int) -> "Grid":
         """One post in each stride, from the first post of the box."""

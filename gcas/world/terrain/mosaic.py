@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
 from gcas.compiled import Floats
 from gcas.world.terrain.grid import Grid
-from gcas.world.terrain.posts import Box, Posts
+from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts
 from gcas.world.terrain.tiles import Tile
 
 MOST_POSTS_FOR_COLLAR = 64_000_000
@@ -39,6 +39,16 @@ class Mosaic:
             for tile, place in zip(self.tiles, self.boxes, strict=True)
             if place.moved(0, shift).overlap(box).size
         ]
+
+    @cached_property
+    def _band_deg(self) -> tuple[float, float]:
+        latitudes = self.grid.outline(self.grid.box.grown(BLOCK_POSTS))[0]
+        margin_deg = np.ptp(latitudes) / 4  # for the bulge of an edge between the points of the outline
+        return float(latitudes.min() - margin_deg), float(latitudes.max() + margin_deg)
+
+    def is_far_from(self, south_deg: float, north_deg: float) -> bool:
+        """A quick test that spares projecting points on to each of many grids. In doubt, it answers no."""
+        return north_deg < self._band_deg[0] or south_deg > self._band_deg[1]
 
     def distance_m(self, latitude_deg: float, longitude_deg: float) -> float:
         """About how far a point is from the nearest tile."""
@@ -95,13 +105,10 @@ class Mosaic:
 
 def group_by_grid(tiles: list[Tile]) -> list[Mosaic]:
     """The finest mosaic comes first."""
-    groups: list[tuple[list[Tile], list[Box]]] = []
-    for tile in tiles:
-        for members, boxes in groups:
-            if box := members[0].grid.box_of(tile.grid):
-                members.append(tile)
-                boxes.append(box)
-                break
-        else:
-            groups.append(([tile], [tile.grid.box]))
-    return sorted((Mosaic(*group) for group in groups), key=lambda mosaic: float(np.prod(mosaic.grid.spacing_m)))
+    mosaics = []
+    while tiles:
+        boxes = tiles[0].grid.boxes_of([tile.grid for tile in tiles])
+        boxes[0] = tiles[0].grid.box  # one that spans the globe may find itself a turn away
+        mosaics.append(Mosaic(list(compress(tiles, boxes)), list(filter(None, boxes))))
+        tiles = [tile for tile, box in zip(tiles, boxes, strict=True) if box is None]
+    return sorted(mosaics, key=lambda mosaic: float(np.prod(mosaic.grid.spacing_m)))

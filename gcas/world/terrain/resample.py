@@ -71,11 +71,25 @@ def coarsened(read: Reader, strides: tuple[int, int]) -> Reader:
             heights_m = np.where(np.isnan(heights_m), _highest_near(fine.heights_m, strides), heights_m)
         if fine.void.any():
             void = _highest_near(fine.void.astype(np.float32), strides) > 0
-        columns = np.broadcast_to(np.arange(fine_box.shape[1]) / across, fine_box.shape)
-        rows = np.broadcast_to(np.arange(fine_box.shape[0])[:, None] / down, fine_box.shape)
-        return Posts(heights_m + lift(heights_m, columns, rows, fine.heights_m), void).cut(box.within(wide))
+        return Posts(heights_m + _lift_over_strides(heights_m, fine.heights_m, strides), void).cut(box.within(wide))
 
     return in_blocks(coarsen, min(BLOCK_POSTS, max(_MOST_FINE_POSTS_A_SIDE // max(strides), 4)))
+
+
+def _lift_over_strides(coarse_m: Floats32, fine_m: Floats32, strides: tuple[int, int]) -> Floats32:
+    """`lift` by whole rows, which evenly spaced posts allow. A fine map has a billion within reach."""
+    (across, down), rows = strides, len(coarse_m)
+    shares = np.arange(across, dtype=np.float32) / across
+    lines_m = (coarse_m[:, :-1, None] + np.diff(coarse_m)[..., None] * shares).reshape(rows, -1)
+    rises_m, line_lift_m = np.diff(lines_m, axis=0), np.zeros_like(lines_m)
+    for offset in range(down):
+        missing_m = fine_m[offset:-1:down, :-1] - (lines_m[:-1] + rises_m * (offset / down))
+        for side_m in (line_lift_m[:-1], line_lift_m[1:])[: 1 + (offset > 0)]:
+            np.fmax(side_m, missing_m, out=side_m)
+    cells_m, lift_m = line_lift_m.reshape(rows, -1, across), np.zeros_like(coarse_m)
+    lift_m[:, :-1] = cells_m.max(axis=2)
+    lift_m[:, 1:] = np.maximum(lift_m[:, 1:], cells_m[..., 1:].max(axis=2, initial=0))
+    return lift_m
 
 
 def _highest_near(fine: Floats32, strides: tuple[int, int]) -> Floats32:

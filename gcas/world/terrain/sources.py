@@ -10,16 +10,12 @@ from cachetools import LRUCache
 
 from gcas import bundled
 from gcas.errors import InputError, suggest
-from gcas.scenario.terrain import RasterSettings, TerrainSettings
+from gcas.scenario.terrain import BUNDLED_TERRAIN, RasterSettings, TerrainSettings
+from gcas.settings import written_path
 from gcas.world.terrain.grid import WGS84, Grid
 from gcas.world.terrain.terrain import Terrain
 from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile
 
-BUNDLED_TERRAIN = {
-    "sierra": "San Joaquin canyon, Sierra Nevada, California: 33 x 33 km, 30 m posts, 826 to 3,374 m",
-    "cumberland": "Cumberland Mountains, Tennessee: 30 x 32 km, 3 arc-second posts, 236 to 1,076 m",
-    "flat": "Level ground everywhere, at terrain.elevation_m",
-}
 MOST_TILES = 30_000
 TILE_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.gz", ".dt0", ".dt1", ".dt2", ".asc", ".dem", ".img", ".bil", ".flt")
 # The masks and quality layers that come with Copernicus, ASTER and ALOS tiles.
@@ -39,7 +35,7 @@ def open_terrain(settings: TerrainSettings) -> Terrain:
 def open_source(source: str, reading: RasterSettings, ground: TerrainSettings) -> Terrain:
     """Any source, read as `reading` says and with the edges of `ground`."""
     mirror = ground.beyond_edge == "mirror"
-    path = bundled.TERRAIN / "sierra.tif" if source == "sierra" else Path(source).expanduser().absolute()
+    path = bundled.TERRAIN / "sierra.tif" if source == "sierra" else written_path(source).absolute()
     key = (source, path, mirror, ground.elevation_m, *(getattr(reading, name) for name in RasterSettings.model_fields))
     with _opening:
         if key not in _opened or any(_stamp(file) != stamp for file, stamp in _opened[key][1].items()):

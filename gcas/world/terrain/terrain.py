@@ -74,10 +74,14 @@ class Terrain:
         """Bilinear heights, and whether each point is in a void."""
         latitudes, longitudes = np.broadcast_arrays(np.asarray(latitudes_deg, float), np.asarray(longitudes_deg, float))
         heights_m, void = np.full(latitudes.shape, np.nan), np.zeros(latitudes.shape, np.bool_)
+        sheets = self._sheets
+        if len(sheets) > 1 and latitudes.size:
+            band_deg = float(latitudes.min()), float(latitudes.max())
+            sheets = [sheet for sheet in sheets if not sheet.mosaic.is_far_from(*band_deg)]
         # Each grid's own posts answer first, which leaves only seams and voids to the later stages.
         stages = [Stage.OWN] if len(self.mosaics) > 1 else []
         for stage in [*stages, Stage.FILLED if filled else Stage.BLENDED]:
-            for sheet in self._sheets:
+            for sheet in sheets:
                 if (pending := np.isnan(heights_m)).any():
                     position = sheet.grid.position(latitudes[pending], longitudes[pending])
                     heights_m[pending], in_void = sheet.sample(*position, stage)

@@ -60,12 +60,16 @@ class FileTile:
             for source in sources:
                 with gdal.open_dataset(source) as dataset:
                     source_units |= set(filter(None, dataset.units))
-            with gdal.open_dataset(name) as dataset:
+            self._copies = ascii_grid.unmarked_copies(Path(name))
+            with self.open() as dataset:
                 header.require_heights(name, dataset, settings)
                 self.grid = header.read_grid(name, dataset, settings)
                 self._metres_per_unit = header.metres_per_unit(name, dataset, settings, source_units)
                 self._is_text = dataset.driver == "AAIGrid" and Path(name).is_file()
-                self.files: list[str] = [*dataset.files, *sources]
+                self.files: list[str] = [*(self._copies or dataset.files), *sources]
+
+    def open(self) -> DatasetReader:
+        return gdal.open_dataset(self._copies[self.name].name if self._copies else self.name)
 
     def read(self, box: Box) -> Reading:
         self.check()
@@ -86,7 +90,7 @@ class FileTile:
 
     def _read(self, box: Box) -> Reading:
         with gdal.reading(self.name):
-            dataset = _open(self)
+            dataset = _kept_open(self)
             stored = dataset.read(1, window=((box.top, box.bottom), (box.left, box.right)), masked=True)
             scale, offset = dataset.scales[0] * self._metres_per_unit, dataset.offsets[0] * self._metres_per_unit
         values = stored.data
@@ -120,6 +124,4 @@ class FileTile:
         )
 
 
-@lru_cache(maxsize=16)
-def _open(tile: FileTile) -> DatasetReader:
-    return gdal.open_dataset(tile.name)
+_kept_open = lru_cache(maxsize=16)(FileTile.open)

@@ -53,6 +53,16 @@ def test_ascii_grids_anchored_at_a_post_or_a_corner(tmp_path, terrain_of, anchor
     assert terrain_of(tmp_path / "a.asc", crs="EPSG:4326").height_m(45, 10.025) == pytest.approx(325)
 
 
+@pytest.mark.parametrize("prj_encoding", ["utf-8", "utf-8-sig"])
+def test_an_ascii_grid_as_notepad_saves_it(tmp_path, terrain_of, prj_encoding):
+    grid = "ncols 2\nnrows 2\nxllcenter 10\nyllcenter 45\ncellsize 0.1\n1 2\n3 4\n"
+    (tmp_path / "a.asc").write_text(grid, encoding="utf-8-sig", newline="\r\n")
+    (tmp_path / "a.prj").write_text(rasterio.CRS.from_epsg(4326).to_wkt(), encoding=prj_encoding)
+    terrain = terrain_of(tmp_path / "a.asc")
+    assert terrain.heights_on([45.1, 45], [10, 10.1]) == pytest.approx([1, 4])
+    assert terrain.tiles[0].files == [str(tmp_path / "a.asc"), str(tmp_path / "a.prj")]
+
+
 def test_land_below_sea_level(write, terrain_of, flown_m):
     terrain = terrain_of(write("a.tif", np.full((40, 40), -392, "int16"), 35.5, 31.5))
     assert terrain.height_m(31.48, 35.52) == flown_m(terrain, 31.48, 35.52) == -392

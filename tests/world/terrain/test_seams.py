@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gcas.errors import InputError
-from gcas.world.terrain import Terrain
+from gcas.world.terrain import Terrain, resample
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.tiles import ArrayTile
 
@@ -105,6 +105,26 @@ def test_coarsening_lowers_no_post(seed, spacing_m, rows):
     assert np.diff(patch.rows_m)[0] == pytest.approx(spacing_m, rel=0.12)
     for (row, column), height_m in np.ndenumerate(heights[1:, 1:]):
         assert patch.height_m(45.999 - 0.001 * row - 1e-9, 10.001 + 0.001 * column + 1e-9) >= height_m - 0.01
+
+
+@pytest.mark.parametrize("strides", [(1, 3), (4, 1), (5, 3)])
+def test_the_quick_lift_of_a_coarsening_is_the_general_one(strides):
+    fine = np.random.default_rng(2).uniform(0, 1000, (31, 41)).astype("float32")
+    fine[:7, :4] = np.nan
+    coarse, (rows, columns) = fine[:: strides[1], :: strides[0]].copy(), np.indices(fine.shape)
+    general = resample.lift(coarse, columns / strides[0], rows / strides[1], fine)
+    assert resample._lift_over_strides(coarse, fine, strides)[:-1, :-1] == pytest.approx(general[:-1, :-1], abs=1e-3)
+
+
+def test_tiles_that_each_have_their_own_grid_are_one_surface(write, terrain_of, flown_m, tmp_path):
+    for index in range(6):
+        steps = np.linspace(0, 0.1, 41 + index)
+        north = 46.6 - 0.1 * index
+        write(f"tiles/{index}.tif", slope_m(north - steps[:, None], 12 + steps), 12, north, steps[1])
+    terrain, latitudes = terrain_of(tmp_path / "tiles"), np.linspace(46.21, 46.39, 19)
+    assert len(terrain.mosaics) == 6
+    assert terrain.heights_on(latitudes, 12.05) == pytest.approx(slope_m(latitudes, 12.05), abs=0.01)
+    assert flown_m(terrain, latitudes, 12.05) == pytest.approx(slope_m(latitudes, 12.05), abs=0.01)
 
 
 def test_coarsening_leaves_a_plane_alone(write, terrain_of, flown_m):

@@ -1,0 +1,164 @@
+"""Measure runs over very large terrain, and the filling of voids. The figures are in docs/terrain.md.
+
+python tools/benchmark_terrain.py size
+python tools/benchmark_terrain.py long-flight
+python tools/benchmark_terrain.py voids
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pyproj
+import rasterio
+import tomli_w
+
+import gcas
+from gcas.scenario.terrain import TerrainSettings
+from gcas.world.terrain import Terrain, open_terrain
+from gcas.world.terrain.tiles import ArrayTile
+
+# On the line between UTM zones 31 and 32, and at a corner of the one-degree tiles.
+LATITUDE_DEG, LONGITUDE_DEG = 45, 6
+ZONES = {-1: "EPSG:32631", 1: "EPSG:32632"}
+TILES = list(product(range(-10, 10), repeat=2))
+"""How many tiles north and east of the start each has its south-west corner."""
+RELIEF_POSTS = 2400
+
+
+def hills_m(latitudes_deg, longitudes_deg):
+    return 1000 + 400 * np.sin(40 * latitudes_deg) * np.cos(30 * longitudes_deg)
+
+
+def write_raster(path, crs, west, north, step, posts, with_relief):
+    """A sparse GeoTIFF: level and all but empty on disk, except for any relief in its middle."""
+    path.parent.mkdir(exist_ok=True)
+    transform = rasterio.Affine(step, 0, west - step / 2, 0, -step, north + step / 2)
+    storage = {"tiled": True, "sparse_ok": True, "compress": "deflate", "zlevel": 1}
+    with rasterio.open(path, "w", "GTiff", posts, posts, 1, crs, transform, "int16", **storage) as raster:
+        if with_relief:
+            first = max((posts - RELIEF_POSTS) // 2, 0)
+            offsets = step * np.arange(first, posts - first)
+            to_degrees = pyproj.Transformer.from_crs(crs, 4326, always_xy=True)
+            longitudes, latitudes = to_degrees.transform(*np.meshgrid(west + offsets, north - offsets))
+            raster.write(hills_m(latitudes, longitudes).round(), 1, window=((first, posts - first),) * 2)
+
+
+def start_in(crs):
+    return pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform(LONGITUDE_DEG, LATITUDE_DEG)
+
+
+def one_raster(folder, spacing_m):
+    (x, y), half_m = start_in(ZONES[1]), 20_000 * spacing_m
+    write_raster(folder / "map.tif", ZONES[1], x - half_m, y + half_m, spacing_m, 40_000, with_relief=True)
+
+
+def degree_tiles(folder, own_grids=False, relief=range(-1, 1)):
+    for index, (north, east) in enumerate(TILES):
+        posts = 1201 + index * own_grids
+        corner = LONGITUDE_DEG + east, LATITUDE_DEG + north + 1
+        with_relief = north in relief and east in relief
+        write_raster(folder / f"{index}.tif", "EPSG:4326", *corner, 1 / (posts - 1), posts, with_relief)
+
+
+def zone_tiles(folder, side_m=30_000):
+    for index, (north, east) in enumerate(TILES):
+        crs = ZONES[1 if east >= 0 else -1]
+        x, y = start_in(crs)
+        # The two zones lean towards each other, so each reaches a little past their line.
+        corner = x + east * side_m - np.sign(east + 0.5) * side_m / 10, y + (north + 1) * side_m
+        write_raster(folder / f"{index}.tif", crs, *corner, 30, side_m // 30 + 1, {north, east} <= {-1, 0})
+
+
+SOURCES = {
+    "40,000 x 40,000 posts, 30 m apart": lambda folder: one_raster(folder, 30),
+    "40,000 x 40,000 posts, 10 m apart": lambda folder: one_raster(folder, 10),
+    "40,000 x 40,000 posts, 1 m apart": lambda folder: one_raster(folder, 1),
+    "400 tiles on one grid": degree_tiles,
+    "400 tiles in two UTM zones": zone_tiles,
+    "400 tiles, each on its own grid": lambda folder: degree_tiles(folder, own_grids=True),
+}
+
+
+def scenario(source, duration_s, **start):
+    place = {"latitude_deg": LATITUDE_DEG, "longitude_deg": LONGITUDE_DEG, "heading_deg": 45, "airspeed_kcas": 450}
+    return {"duration_s": duration_s, "terrain": {"source": str(source)}, "start": place | start}
+
+
+def dive(source, **place):
+    return scenario(source, 25, altitude_agl_m=1500, flight_path_deg=-30, **place)
+
+
+def command(name, table, folder):
+    """The processor time of `gcas NAME` on a file of this table, and the peak megabytes of its largest process."""
+    file = folder / f"{name}.toml"
+    file.write_text(tomli_w.dumps(table))
+    words = [sys.executable, "-c", "from gcas.cli.app import main; main()", name, file, "--out", folder / name]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"gcas {name} failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def size(folder, options):
+    sierra = dive("sierra", latitude_deg=37.44, longitude_deg=-119.25)
+    sierra_s, peak_mb = min(command("run", sierra, folder) for _ in range(2))
+    print(f"sierra: {sierra_s:.1f} s, {peak_mb:.0f} MB")
+    for index, (name, write) in enumerate(SOURCES.items()):
+        if options.only in name:
+            write(source := folder / str(index))
+            time_s, peak_mb = command("run", dive(source), folder)
+            outcome = gcas.load_recording(folder / "run").summary["outcome"]
+            print(f"{name}: {time_s - sierra_s:+.1f} s, {peak_mb:.0f} MB, {outcome}", flush=True)
+            if index == 0:
+                peak_mb = command("study", {"scenario": dive(source), "runs": 8}, folder)[1]
+                print(f"the largest process of a study over it: {peak_mb:.0f} MB")
+
+
+def long_flight(folder, options):
+    """Half an hour to the north-east, with the ground beneath checked against the formula that made the tiles."""
+    degree_tiles(folder / "tiles", relief=range(-1, 5))
+    time_s, peak_mb = command("run", scenario(folder / "tiles", 1800, altitude_msl_m=1600), folder)
+    flight = gcas.load_recording(folder / "run")
+    latitudes, longitudes, found_m = (
+        flight.columns[name] for name in ("latitude_deg", "longitude_deg", "terrain_msl_m")
+    )
+    tiles = len(set(zip(np.floor(latitudes), np.floor(longitudes), strict=True)))
+    print(f"{flight.summary['outcome']} in {flight.distance_m[-1] / 1000:.0f} km over {tiles} tiles")
+    print(f"the ground is at most {np.abs(found_m - hills_m(latitudes, longitudes)).max():.2f} m from the formula")
+    print(f"{time_s:.0f} s, {peak_mb:.0f} MB; the report is {(folder / 'run/report.html').stat().st_size / 1e6:.1f} MB")
+
+
+def voids(folder, options):
+    """Round holes are cut on a lattice all over each bundled terrain, and their fill compared with what was there."""
+    for radius_m, name in product((100, 300, 1000), ("sierra", "cumberland")):
+        (tile,) = open_terrain(TerrainSettings(source=name)).tiles
+        true_m = tile.read(tile.grid.box).heights_m
+        rows, columns = np.indices(true_m.shape)
+        across_m, down_m = (
+            posts * spacing_m % (5 * radius_m) - 2.5 * radius_m
+            for posts, spacing_m in zip((columns, rows), tile.grid.spacing_m, strict=True)
+        )
+        cut = np.pad(np.hypot(across_m, down_m)[1:-1, 1:-1] <= radius_m, 1)
+        holed = Terrain(name, [ArrayTile(tile.grid, np.where(cut, np.nan, true_m))])
+        excess_m = holed.heights_on(*tile.grid.place(columns[cut], rows[cut])) - true_m[cut]
+        print(
+            f"{radius_m} m, {name}: {cut.sum():,} posts, {np.sum(~(excess_m > -0.01))} filled too low, "
+            f"median excess {np.median(excess_m):.0f} m"
+        )
+
+
+if __name__ == "__main__":
+    measures = {"size": size, "long-flight": long_flight, "voids": voids}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("--only", default="", help="for size: only the sources whose names hold this text")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measures[arguments.measure](Path(scratch), arguments)
