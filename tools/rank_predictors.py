@@ -41,7 +41,9 @@ def print_shipped():
 def print_seeds(workshop, seeds, epochs, workers):
     """The bound plays no part here, so nothing is calibrated."""
     recipes = {name: Recipe(epochs=epochs) for name in NETWORKS}
-    recipes["c-cla"] = replace(recipes["c-cla"], **{key: read_json(MODELS / TUNING_FILE)["cpo"][key] for key in ("units", "learning_rate")})
+    recipes["c-cla"] = replace(
+        recipes["c-cla"], **{key: read_json(MODELS / TUNING_FILE)["cpo"][key] for key in ("units", "learning_rate")}
+    )
     calm = [case for case in workshop.cases("test", 0.0) if not case.gusty]
     point_mass = PointMass(workshop.profile, workshop.constants)
     guesses = [point_mass.guess(case.situation) for case in calm]
@@ -51,7 +53,9 @@ def print_seeds(workshop, seeds, epochs, workers):
         for trained in run_jobs(jobs, name, workers):
             network, predictions = Network(trained.network), []
             for case, (times_s, path_m, features) in zip(calm, guesses, strict=True):
-                path_m = corrected(case.situation.history, times_s, path_m, case.situation.roll_direction, network(features))
+                path_m = corrected(
+                    case.situation.history, times_s, path_m, case.situation.roll_direction, network(features)
+                )
                 predictions.append(Prediction(times_s, path_m, 0 * times_s, 0 * times_s))
             rms_m.append(lowest_point_errors(calm, predictions)["lowest_rms_m"])
         print(f"| `{name}` | {np.mean(rms_m):.1f} | {min(rms_m):.1f} to {max(rms_m):.1f} |", flush=True)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gcas.cli import catalogue, compare, forecast, report, run, study, terrain, train
+from gcas.cli import aircraft, catalogue, compare, forecast, report, run, study, terrain, train
 from gcas.cli.terminal import plain
 from gcas.errors import InputError
 
@@ -22,6 +22,7 @@ app.command()(study.study)
 app.command()(train.train)
 app.command()(forecast.forecast)
 app.command()(report.report)
+app.command()(aircraft.aircraft)
 app.command("list")(catalogue.list_bundled)
 app.command()(catalogue.new)
 app.command()(catalogue.schema)

@@ -1,5 +1,6 @@
 """`gcas train`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,10 @@ from gcas.cli.terminal import AsJson, plain, print_json
 def train(
     aircraft: Annotated[str, typer.Option(help="A bundled aircraft, or the path of a profile.")] = "f16",
     predictors: Annotated[str, typer.Option(help='Names between commas, or "all".')] = "c-cla",
-    out: Annotated[Path, typer.Option(help="The folder that receives a folder for each model.")] = Path("gcas-models"),
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Receives a folder for each model. By default gcas-models, or your own profile's folder."),
+    ] = None,
     flights: Annotated[
         int, typer.Option(help="Recoveries to learn from. More are flown to calibrate and test.")
     ] = 36000,
@@ -31,6 +35,7 @@ def train(
     from gcas.predictors import BUILT_IN
 
     names = list(BUILT_IN) if predictors == "all" else [name.strip() for name in predictors.split(",")]
+    out = out or training.default_folder(aircraft, load_factor_g)
     scores = training.train(
         aircraft,
         names,
@@ -49,4 +54,7 @@ def train(
         calm, below = figures["calm"], figures["bound"]["below"]
         error = f"lowest point {calm['lowest_rms_m']:.1f} m RMS in calm air, " if calm["flights"] else ""
         print(plain(f"{name}: {error}bound stated at {below['stated']:.1%}. See {out / name / 'card.md'}"))
-    print(plain(f"Fly one with: gcas run loop --set gcas.predictor={(out / name).absolute()}"))
+    keys = {"aircraft.model": aircraft, "gcas.load_factor_g": load_factor_g, "gcas.predictor": (out / name).absolute()}
+    if name != "oracle":
+        sets = shlex.join(word for key, value in keys.items() if value for word in ("--set", f"{key}={value}"))
+        print(plain(f"Fly one with: gcas run SCENARIO {sets}"))

@@ -10,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from gcas import bundled
 from gcas.errors import InputError, suggest
 from gcas.flight.profile import load_profile, profile_path
 from gcas.learning.card import write_card
@@ -33,7 +34,7 @@ _TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 def train(
     aircraft: str = "f16",
     predictors: Sequence[str] = ("c-cla",),
-    out: str | os.PathLike[str] = "gcas-models",
+    out: str | os.PathLike[str] | None = None,
     *,
     flights: int = 36000,
     epochs: int = 36,
@@ -51,7 +52,7 @@ def train(
     names = list(dict.fromkeys(["kinematic", *map(canonical_name, predictors)]))
     profile = load_profile(aircraft).recovering_at(load_factor_g)
     _check_request(names, flights, epochs, profile.recovery.load_factor_g, profile.limits.max_load_factor_g)
-    folder = Path(out)
+    folder = Path(out or default_folder(aircraft, load_factor_g))
     workshop = Workshop(profile, flights, Path(work or folder / ".work").absolute())
     workshop.folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -79,6 +80,12 @@ def train(
             save_model(model, folder / model.name)
             write_card(folder / model.name, profile, record, tuning if model.name == "c-cla" else None)
     return {model.name: record["scores"] for model, record in made}
+
+
+def default_folder(aircraft: str, load_factor_g: float | None) -> Path:
+    """Beside a user's own profile, its models are found by name."""
+    home = profile_path(aircraft).parent
+    return home if load_factor_g is None and home.parent != bundled.AIRCRAFT else Path("gcas-models")
 
 
 def _check_request(names: list[str], flights: int, epochs: int, load_factor_g: float, most_g: float) -> None:

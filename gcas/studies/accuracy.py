@@ -14,7 +14,7 @@ ERRORS = (*(f"{measure}_{axis}_m" for measure in ("rmse", "mae") for axis in AXE
 
 
 class Recovery(NamedTuple):
-    """The predicted points of a fly-up, as far as its hand-back, and where the aircraft really was at each."""
+    """The predicted points of a fly-up, until its escape ends, and where the aircraft really was at each."""
 
     times_s: Floats
     predicted_m: Floats
@@ -28,7 +28,8 @@ def first_recovery(result: Result) -> Recovery | None:
     flyup = result.flyups[0] if result.flyups and result.scenario.gcas.trigger == "recovery" else None
     if flyup is None or flyup.prediction is None:
         return None
-    cycles = result.cycles[cycle_at(flyup.start_s) : None if flyup.end_s is None else cycle_at(flyup.end_s) + 1]
+    end_s = flyup.switches[0][0] if flyup.switches else flyup.end_s
+    cycles = result.cycles[cycle_at(flyup.start_s) : None if end_s is None else cycle_at(end_s) + 1]
     flown_s = np.array([cycle.time_s - flyup.start_s for cycle in cycles])
     flown_m = offsets_m(flyup.situation.state, [cycle.state for cycle in cycles])
     compared = (flyup.prediction.times_s > 0) & (flyup.prediction.times_s <= flown_s[-1])

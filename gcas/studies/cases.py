@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from gcas.errors import InputError
+from gcas.flight.profile import Limits, load_profile
 from gcas.predictors import canonical_name
 from gcas.scenario.files import load_scenario
 from gcas.scenario.overrides import apply_overrides
-from gcas.scenario.schema import Scenario, TriggerName
+from gcas.scenario.schema import AircraftSettings, Scenario, TriggerName
 from gcas.scenario.terrain import TerrainSettings
 from gcas.settings import parse_table, same_name
-from gcas.studies.encounters import DRAWS, draw_encounter
+from gcas.studies.encounters import DRAWS, draw_encounter, flyable
 from gcas.studies.schema import Kind, Study
 from gcas.world.terrain import open_terrain
 
@@ -52,7 +53,10 @@ def draw_case(study: Study, number: int) -> Case:
     draws = {key: stream(key).standard_normal() for key in sorted(study.drawn)}
     if study.encounters:
         draws |= zip(DRAWS, stream("encounter").standard_normal(len(DRAWS)).tolist(), strict=True)
-    kind = study.encounters[number % len(study.encounters)] if study.encounters else None
+    kinds = (
+        flyable(study.encounters, _limits(*_relocated([study.scenario or {}, study.set]))) if study.encounters else ()
+    )
+    kind = kinds[number % len(kinds)] if kinds else None
     # Small enough to pass through a spreadsheet or JSON unchanged.
     return Case(number, kind, int(stream("scenario seed").integers(10**15)), draws)
 
@@ -89,9 +93,8 @@ def scenario_of(study: Study, case: Case, arm: Arm) -> Scenario:
     if copied_paths:
         table, *layers = _relocated([table, *layers])
     if case.kind:
-        ground = {key: value for layer in layers for key, value in layer.items() if key.split(".")[0] == "terrain"}
-        settings = parse_table(TerrainSettings, apply_overrides(table, ground).get("terrain", {}), "terrain")
-        layers.insert(0, draw_encounter(case.kind, case.draws, open_terrain(settings)))
+        terrain = open_terrain(parse_table(TerrainSettings, _section("terrain", table, *layers), "terrain"))
+        layers.insert(0, draw_encounter(case.kind, case.draws, terrain, _limits(table, *layers)))
     for layer in filter(None, layers):
         table = apply_overrides(table, layer)
     return load_scenario(table)
@@ -114,6 +117,15 @@ def check_values(study: Study, origin: str) -> None:
             pass
     except InputError as error:
         raise InputError(f"{origin}: {str(error).removeprefix('scenario: ')}") from None
+
+
+def _section(name: str, table: dict[str, Any], *layers: dict[str, Any]) -> Any:
+    keys = {key: value for layer in layers for key, value in layer.items() if key.split(".")[0] == name}
+    return apply_overrides(table, keys).get(name, {})
+
+
+def _limits(table: dict[str, Any], *layers: dict[str, Any]) -> Limits:
+    return load_profile(parse_table(AircraftSettings, _section("aircraft", table, *layers), "aircraft").model).limits
 
 
 def _own_contender(study: Study) -> str:

@@ -1,7 +1,9 @@
 """Flying a scenario with the system on, and judging it against the same flight with the system off."""
 
+import math
 from typing import Any, NamedTuple
 
+from gcas.flight.profile import load_profile
 from gcas.flight.state import CYCLE_S, CYCLES_PER_S, cycle_at
 from gcas.reaction_time import NUISANCE_CLEARANCE_M, UnprotectedFlight
 from gcas.result import Result
@@ -86,6 +88,7 @@ class Judge:
             "saved": unprotected.encounter and summary["outcome"] == "no_impact",
             "induced_impact": safe and summary["outcome"] == "impact",
             "nuisance": well_clear and bool(first),
+            **_harm(result),
             "recovery_clearance_m": recovery_clearance_m(result),
             "flyups": len(result.flyups),
             "first_flyup_s": first_s,
@@ -94,6 +97,18 @@ class Judge:
             "reaction_time_s": None if latest_s is None or first_s is None else round(latest_s - first_s, 6),
             **prediction_errors(result),
         }
+
+
+def _harm(result: Result) -> dict[str, bool]:
+    """Whether any fly-up took the aircraft from within its limit of load factor, or of alpha, to beyond it."""
+    limits, harm = load_profile(result.scenario.aircraft.model).limits, {"overstressed": False, "stalled": False}
+    for flyup in result.flyups:
+        flown = result.cycles[cycle_at(flyup.start_s) : None if flyup.end_s is None else cycle_at(flyup.end_s) + 1]
+        overstressed = [cycle.state.load_factor_g > limits.max_load_factor_g for cycle in flown]
+        stalled = [math.degrees(cycle.state.alpha_rad) > limits.stall_alpha_deg for cycle in flown]
+        for name, beyond in (("overstressed", overstressed), ("stalled", stalled)):
+            harm[name] |= any(beyond) and not beyond[0]
+    return harm
 
 
 def _lasting(scenario: Scenario, duration_s: float) -> Scenario:

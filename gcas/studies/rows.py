@@ -22,7 +22,9 @@ from gcas.studies.variation import Variation
 CASES_WITH_PATHS = 40
 _PATH_STRIDE_CYCLES = 5
 _MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
-_FLAGS = ("encounter", "recoverable", "saved", "induced_impact", "nuisance", "first_flyup_fallback")
+_FLAGS = (
+    "encounter", "recoverable", "saved", "induced_impact", "nuisance", "overstressed", "stalled", "first_flyup_fallback"
+)  # fmt: skip
 _MEASURES = (
     "min_clearance_m", "recovery_clearance_m", "end_s", "unprotected_min_clearance_m", "unprotected_end_s",
     "first_warning_s", "first_flyup_s", "latest_flyup_s", "reaction_time_s", "first_flyup_buffer_m",

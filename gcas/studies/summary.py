@@ -61,6 +61,9 @@ def summarise(study: Study, runs_file: Path, cases: int) -> dict[str, Any]:
     for name in ("first_flyup_s", "peak_load_factor_g", "fallback_share"):
         for entry, values in zip(entries, column(name), strict=True):
             entry[name] = spread(values)
+    for name in ("overstressed", "stalled"):
+        for entry, flags in zip(entries, column(name), strict=True):
+            entry[name] = int(flags.sum())
     for name in ERRORS:
         for entry, values in zip(entries, column(name), strict=True):
             entry.setdefault("prediction_error", {})[name] = _pooled(values, squared="mae" not in name)

@@ -84,4 +84,6 @@ def _roll_cost(plant: Plant, profile: Profile, start: Snapshot) -> float:
 
 def _step_cost(excess: list[float], stick: list[float]) -> float:
     """`excess` is how far past its goal a response is, as a share of the step."""
-    return float(np.abs(excess).mean() + _OVERSHOOT_COST * max(*excess, 0.0) + _STIRRING_COST * np.abs(np.diff(stick)).sum())
+    return float(
+        np.abs(excess).mean() + _OVERSHOOT_COST * max(*excess, 0.0) + _STIRRING_COST * np.abs(np.diff(stick)).sum()
+    )

@@ -22,7 +22,7 @@ def propose_profile(model: str, max_load_factor_g: float | None = None) -> tuple
     """A model does not say how strong it is, so its limits come from its class: transport, light or fast jet."""
     if max_load_factor_g is not None and not 2 <= max_load_factor_g <= 15:
         raise InputError(f"--max-g must be from 2 to 15, not {max_load_factor_g:g}.")
-    model = _model_of(model)
+    model = model_named(model)
     bare = _profile(model, _UNMEASURED, (1, 1, 1), _AEROBATIC_G)
     plant = Plant(bare)
     lightest_kg, heaviest_kg = plant.mass_range_kg
@@ -36,7 +36,8 @@ def propose_profile(model: str, max_load_factor_g: float | None = None) -> tuple
     return tune_inner_loop(plant, profile), performance
 
 
-def _model_of(written: str) -> str:
+def model_named(written: str) -> str:
+    """A name as it was written, or the absolute path of a main file."""
     path = Path(written).resolve()
     if path.is_dir() and (path / f"{path.name}.xml").is_file():
         return str(path / f"{path.name}.xml")
@@ -51,9 +52,10 @@ def _profile(model: str, measured: Performance, masses_kg: tuple[float, float, f
     # An aircraft in an upset goes far faster than it can in level flight.
     fastest_kcas = min(round((1.25 if aerobatic else 1.5) * top_kcas), 800)
     mach = true_airspeed_mps(fastest_kcas, 2 * TEST_ALTITUDE_M) / air_at(2 * TEST_ALTITUDE_M)[1]
-    recovery_g = round(min(1 + 0.64 * (most_g - 1), 5.0), 1)
+    # Overshoot and a gust must both fit between the recovery and the limits.
+    recovery_g = round(min(1 + 0.55 * (most_g - 1), 5.0), 1)
     climb_deg = round(min(max(measured.climb_deg + 5, 12), 30))
-    bank_deg = round(min(math.degrees(math.acos(1.05 / recovery_g)), 60))
+    bank_deg = round(min(math.degrees(math.acos(1.1 / recovery_g)), 72 if aerobatic else 55))
     table: dict[str, Any] = {
         "title": Path(model).stem,
         "jsbsim_model": model,
@@ -65,7 +67,7 @@ def _profile(model: str, measured: Performance, masses_kg: tuple[float, float, f
             "max_altitude_msl_m": 5000 if top_kcas < _SLOW_KCAS else 12000,
             "min_load_factor_g": -2 if aerobatic else -0.5,
             "max_load_factor_g": most_g,
-            "max_alpha_deg": round(min(0.75 * measured.stall_alpha_deg, 22), 1),
+            "max_alpha_deg": round(min(0.7 * measured.stall_alpha_deg, 22), 1),
             "stall_alpha_deg": measured.stall_alpha_deg,
             "min_mass_kg": math.ceil(masses_kg[0]),
             "usual_mass_kg": min(math.ceil(masses_kg[1]), math.ceil(masses_kg[2])),
@@ -89,13 +91,13 @@ def _profile(model: str, measured: Performance, masses_kg: tuple[float, float, f
             "pull_from_bank_deg": 100 if aerobatic else 80,
             "path_gain_per_s": 0.7 if aerobatic else 0.4,
             "corner_kcas": round(1.35 * stall_kcas * math.sqrt(recovery_g)),
-            "min_climb_kcas": round(1.3 * stall_kcas),
+            "min_climb_kcas": round(1.35 * stall_kcas),
             "escapes": {
                 "ahead": {"bank_deg": 0, "climb_deg": climb_deg},
                 "climbing_left": {"bank_deg": -30, "climb_deg": climb_deg},
                 "climbing_right": {"bank_deg": 30, "climb_deg": climb_deg},
-                "left": {"bank_deg": -bank_deg, "climb_deg": 0},
-                "right": {"bank_deg": bank_deg, "climb_deg": 0},
+                "left": {"bank_deg": -bank_deg, "climb_deg": 3},
+                "right": {"bank_deg": bank_deg, "climb_deg": 3},
             },
         },
     }

@@ -76,7 +76,9 @@ def paper_account(summary: Summary, _: Units) -> Account:
     if paper == "c-cla":
         findings.append(f"Trained for {summary['epochs']} epochs, and tuned in {summary['tuning_trials']} trials.")
     title = f"The {paper} paper's experiment" + (f", on {Path(summary['source']).name}" if "source" in summary else "")
-    verdict = f"As published, {paper} beats {plain} in {wins} of {len(cases)} cases, and constant velocity in {trivial_wins}"
+    verdict = (
+        f"As published, {paper} beats {plain} in {wins} of {len(cases)} cases, and constant velocity in {trivial_wins}"
+    )
     return Account(title, verdict, findings, [], [main, *tables])
 
 
