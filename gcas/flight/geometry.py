@@ -2,7 +2,7 @@
 
 import math
 
-from gcas.compiled import kernel
+from gcas.compiled import inlined, kernel
 from gcas.flight.state import State
 
 Vector = tuple[float, float, float]
@@ -13,33 +13,33 @@ _EQUATOR_RADIUS_M = 6378137.0
 _ECCENTRICITY_SQUARED = 6.69437999014e-3
 
 
-@kernel
+@inlined
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@inlined
 def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@kernel
+@inlined
 def combine(a: Vector, a_share: float, b: Vector, b_share: float) -> Vector:
     return a[0] * a_share + b[0] * b_share, a[1] * a_share + b[1] * b_share, a[2] * a_share + b[2] * b_share
 
 
-@kernel
+@inlined
 def unit(a: Vector) -> Vector:
     length = max(math.sqrt(dot(a, a)), 1e-12)
     return a[0] / length, a[1] / length, a[2] / length
 
 
-@kernel
+@inlined
 def clip(value: float, lowest: float, highest: float) -> float:
     return lowest if value < lowest else highest if value > highest else value
 
 
-@kernel
+@inlined
 def wrap_rad(angle_rad: float) -> float:
     return (angle_rad + math.pi) % math.tau - math.pi
 
@@ -77,13 +77,13 @@ def axes_of(state: State) -> Axes:
     )
 
 
-@kernel
+@inlined
 def roll_error_rad(lift: Vector, wing: Vector, bank_rad: float) -> float:
     """The short way round to a bank angle, positive to the right."""
     return wrap_rad(bank_rad - math.atan2(wing[2], -lift[2]))
 
 
-@kernel
+@inlined
 def bank_meaning(path: Vector) -> float:
     """1 where bank is well defined, fading to 0 near the vertical, where any direction of pull will do."""
     return clip((math.hypot(path[0], path[1]) - 0.05) / 0.15, 0.0, 1.0)

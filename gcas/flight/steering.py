@@ -2,6 +2,7 @@
 
 import math
 
+from gcas.flight.geometry import clip
 from gcas.flight.profile import Profile
 from gcas.flight.state import CONTROL_S, Controls, State
 
@@ -26,6 +27,4 @@ class Steering:
         g_per_stick = gains.g_per_stick * speed_ratio**gains.g_per_stick_exponent
         pitch = state.pitch_stick + CONTROL_S * gains.pitch_bandwidth_per_s * (shortfall_g - coming_g) / g_per_stick
         roll = gains.roll_stick_per_rad * (roll_error_rad - gains.roll_lead_s * state.roll_rate_radps)
-        return Controls(
-            min(max(pitch, -gains.max_push_stick), 1.0), min(max(roll, -1.0), 1.0), min(max(throttle, 0.0), 1.0)
-        )
+        return Controls(clip(pitch, -gains.max_push_stick, 1.0), clip(roll, -1.0, 1.0), clip(throttle, 0.0, 1.0))

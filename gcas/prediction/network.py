@@ -2,6 +2,7 @@
 
 import math
 
+from gcas.compiled import Floats, kernel
 from gcas.errors import InputError
 from gcas.flight.exchange import Prediction, Predictor, Situation
 from gcas.flight.profile import Profile
@@ -10,6 +11,11 @@ from gcas.prediction.inference import Network
 from gcas.prediction.kinematic import PointMass
 from gcas.prediction.model import Model
 from gcas.prediction.point_mass import PATH_POINTS
+
+
+@kernel
+def _is_finite(path_m: Floats) -> bool:
+    return math.isfinite(path_m.sum())
 
 
 class NetworkPredictor:
@@ -27,8 +33,7 @@ class NetworkPredictor:
         times_s, path_m, features = self._point_mass.guess(situation)
         vertical_m, horizontal_m, in_range = self._bounds.at(features)
         if in_range:
-            correction_m = self._network(features)
-            if math.isfinite(correction_m.sum()):
-                path_m = corrected(situation.history, times_s, path_m, situation.roll_direction, correction_m)
+            path_m = corrected(situation.history, times_s, path_m, situation.roll_direction, self._network(features))
+            if _is_finite(path_m):
                 return Prediction(times_s, path_m, vertical_m, horizontal_m)
         return self._fallback.predict(situation)._replace(fallback=True)

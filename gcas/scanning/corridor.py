@@ -17,20 +17,30 @@ _COLUMN, _ROW, _ALTITUDE, _HALF_WIDTH, _NORTH, _EAST, _SLOPES = 0, 1, 2, 3, 4, 5
 
 
 @kernel
-def onto_grid(to_grid: Floats, latitude_deg: float, longitude_deg: float, points_m: Floats, shift_m: Vector) -> Floats:
-    """The corridor, moved north, east and up by `shift_m`, in the patch's columns and rows."""
+def onto_grid(to_grid: Floats, latitude_deg: float, longitude_deg: float, points_m: Floats) -> Floats:
+    """The corridor in the patch's columns and rows."""
     scales = local_scales(latitude_deg, points_m[0, 2])
     grid = np.empty((len(points_m), _SLOPES + 4))
     for point in range(len(points_m)):
-        north_m, east_m = points_m[point, 0] + shift_m[0], points_m[point, 1] + shift_m[1]
+        north_m, east_m = points_m[point, 0], points_m[point, 1]
         column, row = _place(to_grid, latitude_deg, longitude_deg, scales, north_m, east_m)
         northward = _place(to_grid, latitude_deg, longitude_deg, scales, north_m + 1.0, east_m)
         eastward = _place(to_grid, latitude_deg, longitude_deg, scales, north_m, east_m + 1.0)
         grid[point] = (
-            column, row, points_m[point, 2] + shift_m[2], points_m[point, 3], north_m, east_m,
+            column, row, points_m[point, 2], points_m[point, 3], north_m, east_m,
             northward[0] - column, northward[1] - row, eastward[0] - column, eastward[1] - row,
         )  # fmt: skip
     return grid
+
+
+@kernel
+def shift(grid: Floats, by_m: Vector, share: float) -> None:
+    """Move a corridor on the grid by a share of a step north, east and up."""
+    north_m, east_m = share * by_m[0], share * by_m[1]
+    for point in range(len(grid)):
+        grid[point, _COLUMN] += north_m * grid[point, _SLOPES] + east_m * grid[point, _SLOPES + 2]
+        grid[point, _ROW] += north_m * grid[point, _SLOPES + 1] + east_m * grid[point, _SLOPES + 3]
+        grid[point, _ALTITUDE] += share * by_m[2]
 
 
 @kernel

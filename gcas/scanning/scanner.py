@@ -8,7 +8,7 @@ import numpy as np
 from gcas.compiled import Floats, Floats32, kernel
 from gcas.flight.exchange import Corridor, Scan
 from gcas.flight.geometry import Vector
-from gcas.scanning.corridor import least_clearance, leaves_map, onto_grid, segment_box, segment_clearance
+from gcas.scanning.corridor import least_clearance, leaves_map, onto_grid, segment_box, segment_clearance, shift
 from gcas.surface import Patch
 
 _STILL = (0.0, 0.0, 0.0)
@@ -46,6 +46,7 @@ class Scanner:
         return _sweep(
             patch.heights_m,
             patch.block_maxima_m,
+            patch.highest_m,
             patch.to_grid,
             *corridor,
             clearance_m,
@@ -57,7 +58,7 @@ class Scanner:
     def profile_m(self, corridor: Corridor) -> Floats:
         """The highest ground under each stretch of a corridor; NaN off the map."""
         patch, level_m = self._patch(corridor), corridor.points_m * (1, 1, 0, 1)
-        grid = onto_grid(patch.to_grid, corridor.latitude_deg, corridor.longitude_deg, level_m, _STILL)
+        grid = onto_grid(patch.to_grid, corridor.latitude_deg, corridor.longitude_deg, level_m)
         depths_m = np.array([segment_clearance(patch.heights_m, grid, index) for index in range(len(grid) - 1)])
         return np.where(np.isfinite(depths_m), -depths_m, np.nan)
 
@@ -74,7 +75,8 @@ def _scan(
 ) -> tuple[float, int, bool, tuple[int, int, int, int]]:
     if not math.isfinite(points_m.sum() + sum(shift_m)):
         return math.nan, 0, True, (0, -1, 0, -1)
-    grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m, shift_m)
+    grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m)
+    shift(grid, shift_m, 1.0)
     clearance_m, segment = least_clearance(heights_m, maxima_m, grid, math.inf)
     return clearance_m, segment, leaves_map(heights_m, grid), segment_box(grid, segment, heights_m.shape)
 
@@ -83,6 +85,7 @@ def _scan(
 def _sweep(
     heights_m: Floats32,
     maxima_m: Floats32,
+    highest_m: float,
     to_grid: Floats,
     latitude_deg: float,
     longitude_deg: float,
@@ -94,16 +97,16 @@ def _sweep(
 ) -> float:
     if not clearance_m > floor_m:
         return 0.0
-    before_s = 0.0
+    if points_m[:, 2].min() + min(velocity_mps[2] * horizon_s, 0.0) - highest_m >= floor_m:
+        return math.inf
+    grid, before_s = onto_grid(to_grid, latitude_deg, longitude_deg, points_m), 0.0
     while before_s < horizon_s:
         time_s = min(before_s + _SWEEP_STEP_S, horizon_s)
-        shift_m = (velocity_mps[0] * time_s, velocity_mps[1] * time_s, velocity_mps[2] * time_s)
-        grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m, shift_m)
+        shift(grid, velocity_mps, time_s - before_s)
         later_m = least_clearance(heights_m, maxima_m, grid, floor_m)[0]
         if later_m < floor_m:
             if before_s > 0.0:
-                shift_m = (velocity_mps[0] * before_s, velocity_mps[1] * before_s, velocity_mps[2] * before_s)
-                grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m, shift_m)
+                shift(grid, velocity_mps, before_s - time_s)
                 clearance_m = least_clearance(heights_m, maxima_m, grid, math.inf)[0]
             spare_m = min(clearance_m - floor_m, _INTERPOLATION_REACH_M)
             return before_s + (time_s - before_s) * spare_m / (spare_m + floor_m - later_m)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from gcas.flight.geometry import axes_of, bank_meaning, roll_error_rad
+from gcas.flight.geometry import axes_of, bank_meaning, clip, roll_error_rad
 from gcas.flight.profile import Profile
 from gcas.flight.state import Controls, State
 from gcas.flight.steering import Steering
@@ -71,7 +71,7 @@ class ScriptedPilot:
             self._throttle = self._entry.throttle
         elif manoeuvre is not None:
             slow_kcas = self._start.airspeed_kcas - state.airspeed_kcas
-            self._throttle = min(max(self._start.throttle + _THROTTLE_PER_KCAS * slow_kcas, 0.0), 1.0)
+            self._throttle = clip(self._start.throttle + _THROTTLE_PER_KCAS * slow_kcas, 0.0, 1.0)
         if manoeuvre is None:
             return Controls(self._start.pitch_stick, 0.0, self._throttle)
         return self._steering.controls(state, *manoeuvre.steer(state, axes_of(state)), self._throttle)

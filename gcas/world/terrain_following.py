@@ -14,7 +14,7 @@ from gcas.flight.geometry import (
     roll_error_rad,
     wrap_rad,
 )
-from gcas.flight.state import CONTROL_S, State
+from gcas.flight.state import CONTROLS_PER_CYCLE, CYCLE_S, State
 from gcas.scenario.pilot import Waypoint
 from gcas.surface import Patch, grid_position, height_at
 from gcas.units import GRAVITY_MPS2
@@ -30,6 +30,7 @@ _GENTLE_ROLL_RAD = 0.15
 _MAX_BANK_RAD = math.radians(50)
 _ARRIVED_M = 2500.0
 _LEAST_G = 0.12
+_STRAIGHT_RAD = 0.003
 
 
 class FollowTerrain:
@@ -39,22 +40,16 @@ class FollowTerrain:
         self, ground: Callable[[State], Patch], waypoints: Sequence[Waypoint], height_m: float, max_load_factor_g: float
     ) -> None:
         self._ground, self._waypoints, self._height_m, self._max_g = ground, waypoints, height_m, max_load_factor_g
-        self._leg = 0
+        self._leg = self._periods = 0
+        self._plan = 0.0, 0.0
         self._crest_share = 0.8
 
     def steer(self, state: State, axes: Axes) -> tuple[float, float]:
         _, path, lift, wing = axes
-        patch = self._ground(state)
-        turn_rad = self._turn_to_route_rad(state)
-        bank_rad = clip(3.0 * turn_rad, -_MAX_BANK_RAD, _MAX_BANK_RAD)
-        position = (state.latitude_deg, state.longitude_deg, state.altitude_msl_m)
-        velocity = (state.north_mps, state.east_mps, state.down_mps)
-        # Valleys cannot be followed to the bottom, so crests are shaved until half the flight is below the set height.
-        too_high = position[2] - patch.height_m(*position[:2]) > self._height_m
-        drift = _CREST_DRIFT_PER_S * CONTROL_S * (-1.0 if too_high else 1.0)
-        self._crest_share = clip(self._crest_share + drift, _LOWEST_CREST_SHARE, 1.0)
-        crest_m = self._crest_share * self._height_m
-        climb_mps2 = _needed_climb_mps2(patch.heights_m, patch.to_grid, position, velocity, turn_rad, crest_m)
+        if self._periods % CONTROLS_PER_CYCLE == 0:
+            self._plan = self._look_ahead(state)
+        self._periods += 1
+        bank_rad, climb_mps2 = self._plan
         upright = max(-lift[2], 0.3)
         upward_g = (1.0 - path[2] ** 2) * (1.0 + climb_mps2 / GRAVITY_MPS2)
         roll_rad = roll_error_rad(lift, wing, bank_rad)
@@ -63,6 +58,19 @@ class FollowTerrain:
             most_rad = min(0.02 + 0.4 * abs(state.roll_rate_radps), _GENTLE_ROLL_RAD)
             roll_rad = clip(roll_rad, -most_rad, most_rad)
         return roll_rad, clip(upward_g / upright, _LEAST_G, self._max_g - _LEAST_G)
+
+    def _look_ahead(self, state: State) -> tuple[float, float]:
+        """The bank and the vertical acceleration to fly for the next cycle."""
+        patch, turn_rad = self._ground(state), self._turn_to_route_rad(state)
+        position = (state.latitude_deg, state.longitude_deg, state.altitude_msl_m)
+        velocity = (state.north_mps, state.east_mps, state.down_mps)
+        # Valleys cannot be followed to the bottom, so crests are shaved until half the flight is below the set height.
+        too_high = position[2] - patch.height_m(*position[:2]) > self._height_m
+        drift = _CREST_DRIFT_PER_S * CYCLE_S * (-1.0 if too_high else 1.0)
+        self._crest_share = clip(self._crest_share + drift, _LOWEST_CREST_SHARE, 1.0)
+        crest_m = self._crest_share * self._height_m
+        climb_mps2 = _needed_climb_mps2(patch.heights_m, patch.to_grid, position, velocity, turn_rad, crest_m)
+        return clip(3.0 * turn_rad, -_MAX_BANK_RAD, _MAX_BANK_RAD), climb_mps2
 
     def _turn_to_route_rad(self, state: State) -> float:
         if not self._waypoints:
@@ -91,6 +99,8 @@ def _needed_climb_mps2(
     pull_mps2, push_mps2 = _PLANNED_PULL_G * GRAVITY_MPS2, _PLANNED_PUSH_G * GRAVITY_MPS2
     wanted_mps = -0.5 * speed_mps
     for share in (0.0, 0.5, 1.0):
+        if share > 0.0 and abs(turn_rad) < _STRAIGHT_RAD:
+            break
         north_m = east_m = 0.0
         for sample in range(1, int(_LOOK_AHEAD_S / _SAMPLE_S)):
             ahead_s = sample * _SAMPLE_S
