@@ -30,7 +30,7 @@ class Oracle:
 
     def predict(self, situation: Situation) -> Prediction:
         state, rough = situation.state, self._screen.predict(situation)
-        points_m, _ = corridor_points(*rough[1:4], state.altitude_msl_m, 0.0)
+        points_m, _ = corridor_points(*rough[1:4], state.altitude_msl_m, 0.0, 1.0)
         return self.fly(situation) if self._is_needed(Corridor(*state[:2], points_m)) else rough
 
     def fly(self, situation: Situation) -> Prediction:

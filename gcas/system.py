@@ -34,12 +34,12 @@ def assemble(scenario: Scenario, profile: Profile, world: World, flying_up: Call
     scanner = Scanner(onboard, reach_m(profile))
     horizontal_m = onboard.horizontal_error_m + sensors.horizontal_error_m
     allowances = Allowances(
-        settings.minimum_clearance_m, onboard.vertical_error_m, sensors.vertical_error_m, horizontal_m
+        settings.minimum_clearance_m, onboard.vertical_error_m, sensors.vertical_error_m, horizontal_m, settings.bound_scale
     )
 
     def near_trigger(corridor: Corridor) -> bool:
         lead_m = _ORACLE_LEAD_S * math.hypot(*world.state[3:6])
-        return not flying_up() and scanner.scan(corridor).clearance_m < sum(allowances) + lead_m
+        return not flying_up() and scanner.scan(corridor).clearance_m < sum(allowances[:4]) + lead_m
 
     predictor: Predictor
     if canonical_name(settings.predictor) == "oracle":

@@ -22,6 +22,7 @@ class Allowances(NamedTuple):
     map_m: float = 0.0
     navigation_m: float = 0.0
     horizontal_m: float = 0.0
+    bound_scale: float = 1.0
 
 
 class _Trend(NamedTuple):
@@ -64,7 +65,9 @@ class RecoveryTrigger:
     def _assess_escape(self, situation: Situation, ground: Ground, trend: _Trend | None) -> Verdict:
         state, allowances = situation.state, self._allowances
         prediction = self._predictor.predict(situation)
-        points_m, lowest_msl_m = corridor_points(*prediction[1:4], state.altitude_msl_m, allowances.horizontal_m)
+        points_m, lowest_msl_m = corridor_points(
+            *prediction[1:4], state.altitude_msl_m, allowances.horizontal_m, allowances.bound_scale
+        )
         corridor = Corridor(state.latitude_deg, state.longitude_deg, points_m)
         scan = ground.scan(corridor)
         if math.isnan(scan.clearance_m):
@@ -87,7 +90,7 @@ class RecoveryTrigger:
         floor_m = allowances.minimum_m + allowances.map_m + allowances.navigation_m + timing_m
         velocity_mps = (state.north_mps, state.east_mps, rise_mps)
         time_to_flyup_s = ground.time_to_floor_s(corridor, scan.clearance_m, velocity_mps, floor_m, self._warning_s)
-        prediction_m = float(prediction.vertical_bound_m[scan.segment + 1])
+        prediction_m = allowances.bound_scale * float(prediction.vertical_bound_m[scan.segment + 1])
         return Verdict(
             scan.clearance_m <= floor_m,
             time_to_flyup_s <= self._warning_s,
@@ -112,7 +115,7 @@ def _spare_m(verdict: Verdict) -> float:
 
 @kernel
 def corridor_points(
-    path_m: Floats, vertical_bound_m: Floats, horizontal_bound_m: Floats, altitude_msl_m: float, widening_m: float
+    path_m: Floats, below_m: Floats, aside_m: Floats, altitude_msl_m: float, widening_m: float, bound_scale: float
 ) -> tuple[Floats, float]:
     """The floor of the corridor round a predicted path, and the path's own lowest altitude."""
     points_m = np.empty((len(path_m), 4))
@@ -120,8 +123,8 @@ def corridor_points(
         # A pull-out hangs below the straight lines between its points.
         middle = min(max(point, 1), len(path_m) - 2)
         sag_m = max(path_m[middle - 1, 2] - 2.0 * path_m[middle, 2] + path_m[middle + 1, 2], 0.0) / 8.0
-        floor_msl_m = altitude_msl_m + path_m[point, 2] - vertical_bound_m[point] - sag_m
-        points_m[point] = (path_m[point, 0], path_m[point, 1], floor_msl_m, horizontal_bound_m[point] + widening_m)
+        floor_msl_m = altitude_msl_m + path_m[point, 2] - bound_scale * below_m[point] - sag_m
+        points_m[point] = (path_m[point, 0], path_m[point, 1], floor_msl_m, bound_scale * aside_m[point] + widening_m)
     return points_m, altitude_msl_m + lowest_point_m(path_m)
 
 

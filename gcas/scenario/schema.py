@@ -73,6 +73,8 @@ class GcasSettings(Settings):
     """What decides to fly up. All but "recovery" are baselines."""
     minimum_clearance_m: float = Field(8.0, ge=0, le=5000)
     """The part of the buffer that the user sets."""
+    bound_scale: float = Field(1.0, ge=0, le=10)
+    """Scales the predictor's error bound, to study the trade between protection and reaction time."""
     warning_s: float = Field(5.0, ge=0, le=10)
     """How long before a fly-up the warning begins."""
     load_factor_g: float | None = Field(None, ge=1.2, le=15)

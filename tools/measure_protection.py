@@ -1,0 +1,208 @@
+"""Measure the figures of docs/protection.md and docs/aircraft.md.
+
+python tools/measure_protection.py encounters --cases 1400 --terrain sierra cumberland other.tif
+python tools/measure_protection.py safe-flights --cases 4800 --terrain sierra cumberland other.tif
+python tools/measure_protection.py terrain-following --hours 10
+python tools/measure_protection.py trade-off --cases 240
+python tools/measure_protection.py aircraft --aircraft c172p --cases 2000
+
+Rows are kept in --work, so an interrupted command resumes. Empty that folder after changing code or models.
+"""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+import gcas
+from gcas.flight.profile import load_profile
+from gcas.learning.jobs import run_jobs
+from gcas.learning.workshop import digest
+from gcas.reporting.style import new_figure, save_figure, styled
+from gcas.storage import replacing
+from gcas.studies.cases import arms_of, draw_case, scenario_of
+from gcas.studies.rows import fly_case, row_schema
+from gcas.studies.summary import measures
+from gcas.world.terrain import open_terrain
+
+BATCH_CASES = 20
+CONDITIONS = ("exact", "imperfect")
+BUFFERS = {"gcas.bound_scale": [0, 0.25, 0.5, 1], "gcas.minimum_clearance_m": [0, 2, 4, 8]}
+TRADE_OFFS = {
+    "c-cla": BUFFERS,
+    "kinematic": BUFFERS,
+    "oracle": {key: values[::3] for key, values in BUFFERS.items()},
+    "time-to-impact": {"gcas.time_to_impact_s": [3, 6, 9, 14]},
+    "altitude-floor": {"gcas.floor_m": [150, 400, 1000, 2000]},
+}
+
+
+def is_safe(study, number):
+    scenario = scenario_of(study, draw_case(study, number), arms_of(study)[0])
+    return gcas.simulate(gcas.load_scenario(scenario, {"gcas.enabled": False})).summary["outcome"] != "impact"
+
+
+def fly_batch(study, numbers, only_safe, path):
+    rows = [row for case in numbers if not only_safe or is_safe(study, case) for row in fly_case(study, case).rows]
+    with replacing(path) as scratch:
+        pa.Table.from_pylist(rows, row_schema(study)).to_pandas().to_parquet(scratch)
+
+
+def rows_of(options, name, keys, cases, only_safe=False):
+    """The rows of a range of cases of a bundled study, on each terrain with a seed of its own."""
+    jobs, paths = [], []
+    for index, terrain in enumerate(options.terrain):
+        study = gcas.load_study(name, keys | {"seed": options.seed + index, "terrain.source": terrain})
+        folder = options.work / digest(study.model_dump(mode="json"), only_safe)
+        for start in cases[::BATCH_CASES]:
+            numbers = range(start, min(start + BATCH_CASES, cases.stop))
+            paths.append((Path(terrain).stem, path := folder / f"{numbers.start}-{numbers.stop}.parquet"))
+            if not path.exists():
+                jobs.append(partial(fly_batch, study, numbers, only_safe, path))
+    run_jobs(jobs, name, options.workers)
+    return pd.concat([pd.read_parquet(path).assign(terrain=terrain) for terrain, path in paths], ignore_index=True)
+
+
+def cells(rows):
+    found = measures(rows)
+    shares = ["{count:,} of {of:,}".format_map(found[name]) for name in ("protection", "induced_impact", "nuisance")]
+    times_s = rows["reaction_time_s"][rows["recoverable"]].dropna()
+    return [shares[0], f"{times_s.median():.1f} / {times_s.quantile(0.95):.1f}", *shares[1:]]
+
+
+def print_row(*texts):
+    print("|", " | ".join(map(str, texts)), "|", flush=True)
+
+
+def print_by_condition(rows):
+    print_row("", *(f"{name}: saved | reaction time | induced | nuisance" for name in CONDITIONS))
+    groups = [("all", rows), *(group for key in ("terrain", "kind", "turbulence") for group in rows.groupby(key))]
+    for label, group in groups:
+        print_row(label, *(cell for _, arm in group.groupby("arm") for cell in cells(arm)))
+    print_failures(rows)
+
+
+def print_failures(rows):
+    failed = rows[(rows["recoverable"] & ~rows["saved"]) | rows["induced_impact"] | rows["stalled"] | rows["overstressed"]]
+    shown = "terrain case arm kind turbulence outcome end_s unprotected_end_s first_flyup_s latest_flyup_s flyups"
+    print(failed[[*shown.split(), "induced_impact", "stalled", "overstressed"]].to_string() if len(failed) else "")
+
+
+def encounters(options):
+    keys = {"predictors": [options.predictor]}
+    rows = rows_of(options, "imperfect_encounters", keys, range(options.cases))
+    print_by_condition(rows)
+    return rows
+
+
+def safe_flights(options):
+    """Only a fifth of the draws are safe flights, so the encounters among them are passed over."""
+    keys = {"predictors": [options.predictor]}
+    rows = rows_of(options, "imperfect_encounters", keys, range(options.first, options.cases), only_safe=True)
+    if options.first:
+        earlier = rows_of(options, "imperfect_encounters", keys, range(options.first))
+        rows = pd.concat([earlier[~earlier["encounter"]], rows], ignore_index=True)
+    print_by_condition(rows)
+    return rows
+
+
+def follow_terrain(terrain, seed, swept):
+    rng = np.random.default_rng(seed)
+    table = {"terrain": {"source": terrain, "beyond_edge": "mirror"}}
+    ground = open_terrain(gcas.load_scenario("terrain_following", table).terrain)
+    start, *route = (
+        dict(zip(("latitude_deg", "longitude_deg"), ground.interior_point(*shares), strict=True))
+        for shares in rng.uniform(size=(25, 2))
+    )
+    air = {"speed_kt": rng.uniform(0, 40), "from_deg": rng.uniform(0, 360)}
+    air["turbulence"] = ("none", "light", "moderate")[seed % 3]
+    keys = {"start": start | {"altitude_agl_ft": 2500, "airspeed_kcas": 450}, "pilot.0.waypoints": route, "wind": air}
+    result = gcas.simulate(gcas.load_scenario("terrain_following", table | keys | swept | {"seed": seed}))
+    flight = result.columns
+    return {
+        "terrain": Path(terrain).stem,
+        "turbulence": air["turbulence"],
+        "hours": result.summary["end_s"] / 3600,
+        "flyups": len(result.flyups),
+        "median_m": np.median(flight["clearance_m"]),
+        "least_m": result.summary["min_clearance_m"],
+        "kcas": np.median(flight["airspeed_kcas"]),
+    }
+
+
+def terrain_following(options):
+    """Ten minutes a flight, each on a random route."""
+    flights = range(round(options.hours * 6))
+    for label, arm in zip(CONDITIONS, arms_of(gcas.load_study("imperfect_encounters")), strict=True):
+        terrains = [options.terrain[flight // 3 % len(options.terrain)] for flight in flights]
+        jobs = [partial(follow_terrain, terrains[flight], options.seed + flight, arm.swept) for flight in flights]
+        rows = pd.DataFrame(run_jobs(jobs, label, options.workers))
+        totals = {"hours": "sum", "flyups": "sum", "median_m": "median", "least_m": "min", "kcas": "median"}
+        print(label, *(rows.groupby(key).agg(totals).round(1) for key in ("terrain", "turbulence")), sep="\n")
+    return rows
+
+
+def trade_off(options):
+    curves = {}
+    for name, sweeps in TRADE_OFFS.items():
+        vary = {key: {"sweep": values} for key, values in sweeps.items()}
+        keys = {"predictors": [name], "sweep_together": True, "vary": vary}
+        rows = rows_of(options, "standard_encounters", keys, range(options.cases))
+        arms = [arm[arm["recoverable"]] for _, arm in rows.groupby("arm")]
+        curves[name] = [(arm["reaction_time_s"].median(), 100 * arm["saved"].mean()) for arm in arms]
+        for setting, (_, arm) in zip(next(iter(sweeps.values())), rows.groupby("arm"), strict=True):
+            print_row(name, setting, *cells(arm))
+    save_figure(trade_off_figure(curves), Path("docs/images/protection.png"), dpi=90)
+    return rows
+
+
+@styled
+def trade_off_figure(curves):
+    figure = new_figure(8, 4.4)
+    axes = figure.subplots()
+    for (name, points), marker in zip(curves.items(), "os^Dv", strict=True):
+        axes.plot(*np.transpose(points), marker=marker, label=name)
+    axes.set_xscale("symlog", linthresh=1)
+    axes.set_xticks(ticks := [0, 0.25, 0.5, 1, 2, 5, 10], labels=map(str, ticks))
+    axes.set(xlabel="Median available reaction time (s): lower is later", ylabel="Recoverable encounters saved (%)")
+    axes.set_title("Protection against reaction time, as each trigger's buffer grows")
+    axes.legend(loc="lower right")
+    return figure
+
+
+def aircraft(options):
+    """Reaction time, and the system with one escape, are flown on the first cases only."""
+    escapes = list(load_profile(options.aircraft).recovery.escapes)
+    keys = {"aircraft.model": options.aircraft, "vary": {"gcas.escapes": {"sweep": [escapes, escapes[:1]]}}}
+    paired = rows_of(options, "standard_encounters", keys, range(options.first))
+    for label, (_, arm) in zip((len(escapes), 1), paired.groupby("arm"), strict=True):
+        error_m = (arm["lowest_point_error_m"] ** 2).mean() ** 0.5
+        print_row(options.aircraft, label, *cells(arm), f"{error_m:.1f}", arm["stalled"].sum(), arm["overstressed"].sum())
+    rows = paired[paired["arm"] == 0]
+    if options.cases > options.first:
+        keys = {"aircraft.model": options.aircraft, "reaction_time": False}
+        rows = pd.concat([rows, rows_of(options, "standard_encounters", keys, range(options.first, options.cases))])
+    print_row(options.aircraft, "all cases", *cells(rows), rows["stalled"].sum(), rows["overstressed"].sum())
+    print_failures(rows)
+    return rows
+
+
+if __name__ == "__main__":
+    functions = (encounters, safe_flights, terrain_following, trade_off, aircraft)
+    by_name = {function.__name__.replace("_", "-"): function for function in functions}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("measure", choices=by_name)
+    parser.add_argument("--cases", type=int, default=300, help="on each terrain")
+    parser.add_argument("--first", type=int, default=0, help="how many of those are flown in full")
+    parser.add_argument("--hours", type=float, default=10)
+    parser.add_argument("--terrain", nargs="+", default=["sierra"])
+    parser.add_argument("--aircraft", default="c172p")
+    parser.add_argument("--predictor", default="c-cla")
+    parser.add_argument("--seed", type=int, default=7000)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--work", type=Path, default=Path("gcas-results/protection"))
+    arguments = parser.parse_args()
+    by_name[arguments.measure](arguments).to_parquet(arguments.work / f"{arguments.measure}.parquet")
