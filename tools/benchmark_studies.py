@@ -6,7 +6,7 @@ python tools/benchmark_studies.py memory --rows 1000 100000
 python tools/benchmark_studies.py reports
 python tools/benchmark_studies.py closed-form --repeats 1000
 python tools/benchmark_studies.py rare --runs 10000
-python tools/benchmark_studies.py wind-noise --runs 20
+python tools/benchmark_studies.py wind-noise
 """
 
 import argparse
@@ -174,21 +174,25 @@ def rare(options):
 
 
 def wind_noise(options):
-    """The table of the three bundled studies, as Markdown."""
+    """The table of the three bundled studies, as Markdown. Their results stay in gcas-results, and resume."""
+    forms = (
+        "{protection[count]}/{protection[of]}",
+        "{recovery_clearance_m[median]:.0f} ({recovery_clearance_m[min]:.0f})",
+        "{reaction_time_s[median]:.1f}",
+    )
     for name in ("loop", "steep_climbing_turn", "oblique_loop"):
-        study = gcas.load_study(f"{name}_wind_noise", {"runs": options.runs or 20})
-        entries = run_study(study, options.workers)["results"]
-        for pair in zip(entries[::2], entries[1::2], strict=True):
-            cells = [f"`{name}`", str(pair[0]["swept"]["wind.noise_sigma_mps"])]
-            for form in (
-                "{protection[count]}/{protection[of]}",
-                "{recovery_clearance_m[median]:.0f} ({recovery_clearance_m[min]:.0f})",
-                "{reaction_time_s[median]:.1f}",
-                "{nuisance[count]}/{nuisance[of]}",
-            ):
-                cells.append(", ".join(form.format_map(entry) for entry in pair))
+        study = gcas.load_study(f"{name}_wind_noise", {"runs": options.runs} if options.runs else {})
+        summary = gcas.run_study(study, f"gcas-results/{name}_wind_noise", workers=options.workers).summary
+        entries = summary["results"]
+        for *pair, difference in zip(entries[::2], entries[1::2], summary["differences"], strict=True):
+            cells = [f"`{name}`", str(difference["swept"]["wind.noise_sigma_mps"])]
+            cells += [", ".join(form.format_map(entry) for entry in pair) for form in forms]
+            cells.append(
+                "{difference:+.2f} ({interval[0]:+.2f} to {interval[1]:+.2f})".format_map(difference["reaction_time_s"])
+            )
             print("|", " | ".join(cells), "|", flush=True)
-        print(f"induced impacts: {[entry['induced_impact']['count'] for entry in entries]}")
+        for rate in ("nuisance", "induced_impact", "impact"):
+            print(f"{rate}:", *("{count}/{of}".format_map(entry[rate]) for entry in entries))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -76,13 +78,19 @@ def zone_tiles(folder, side_m=30_000):
 
 
 SOURCES = {
-    "40,000 x 40,000 posts, 30 m apart": lambda folder: one_raster(folder, 30),
-    "40,000 x 40,000 posts, 10 m apart": lambda folder: one_raster(folder, 10),
-    "40,000 x 40,000 posts, 1 m apart": lambda folder: one_raster(folder, 1),
+    "40,000 x 40,000 posts, 30 m apart": partial(one_raster, spacing_m=30),
+    "40,000 x 40,000 posts, 10 m apart": partial(one_raster, spacing_m=10),
+    "40,000 x 40,000 posts, 1 m apart": partial(one_raster, spacing_m=1),
     "400 tiles on one grid": degree_tiles,
     "400 tiles in two UTM zones": zone_tiles,
-    "400 tiles, each on its own grid": lambda folder: degree_tiles(folder, own_grids=True),
+    "400 tiles, each on its own grid": partial(degree_tiles, own_grids=True),
 }
+
+
+def write_apart(write, folder):
+    """A command would inherit the peak memory of this process, so another one does the writing."""
+    with ProcessPoolExecutor(1) as writer:
+        writer.submit(write, folder).result()
 
 
 def scenario(source, duration_s, **start):
@@ -112,7 +120,7 @@ def size(folder, options):
     print(f"sierra: {sierra_s:.1f} s, {peak_mb:.0f} MB")
     for index, (name, write) in enumerate(SOURCES.items()):
         if options.only in name:
-            write(source := folder / str(index))
+            write_apart(write, source := folder / str(index))
             time_s, peak_mb = command("run", dive(source), folder)
             outcome = gcas.load_recording(folder / "run").summary["outcome"]
             print(f"{name}: {time_s - sierra_s:+.1f} s, {peak_mb:.0f} MB, {outcome}", flush=True)
@@ -123,7 +131,7 @@ def size(folder, options):
 
 def long_flight(folder, options):
     """Half an hour to the north-east, with the ground beneath checked against the formula that made the tiles."""
-    degree_tiles(folder / "tiles", relief=range(-1, 5))
+    write_apart(partial(degree_tiles, relief=range(-1, 5)), folder / "tiles")
     time_s, peak_mb = command("run", scenario(folder / "tiles", 1800, altitude_msl_m=1600), folder)
     flight = gcas.load_recording(folder / "run")
     latitudes, longitudes, found_m = (

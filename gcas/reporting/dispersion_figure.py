@@ -61,6 +61,7 @@ def _draw_ground(axes: Axes, result: StudyResult, arm: int, points: pd.DataFrame
         scenario = scenario_of(study, draw_case(study, int(points["case"].iloc[0])), arms_of(study)[arm])
         if scenario.terrain.source != "flat" and "terrain.source" not in study.drawn:
             draw_relief(axes, open_terrain(scenario.terrain), Extent(south, north, west, east))
+            axes.images[0].set_alpha(0.55)  # so that thin paths stand out
             return
     except InputError:
         pass

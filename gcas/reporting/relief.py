@@ -66,7 +66,7 @@ def draw_relief(axes: Axes, terrain: Land, extent: Extent | None = None, pixels:
     corners = (area.west_deg, area.west_deg + area.width_deg, area.south_deg, area.north_deg)
     axes.imshow(image, extent=corners, aspect=east_per_m / north_per_m, zorder=0)
     axes.grid(False)
-    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: _degrees((x + 180) % 360 - 180, "EW")))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: _degrees(y, "NS")))
     return scale

@@ -116,6 +116,7 @@ def drivers_figure(result: StudyResult) -> Figure:
     axes.invert_yaxis()
     clearance = CLEARANCE_LABELS[result.summary["clearance_shown"]].lower()
     axes.set(xlabel=f"Variance in the rank of the {clearance} that each input explains alone")
+    axes.set_xlim(0, max(axes.get_xlim()[1], 0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return _finished(figure, axes, result.summary["title"])
 

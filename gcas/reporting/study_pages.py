@@ -53,7 +53,7 @@ def study_page(summary: Summary, figures: Sequence[Section], units: Units) -> Pa
         subtitle=f"Study of {summary['cases']:,} cases, {summary['rows']:,} runs, seed {summary['seed']}",
         verdict=verdict,
         tone="good" if faultless else "neutral",
-        findings=[_arm_finding(entry) for entry in entries] if len(entries) <= _MOST_FINDINGS else [],
+        findings=list(_study_findings(entries)),
         cautions=list(_study_cautions(summary)),
         sections=[
             Section("Results", [*first.blocks, Text(_TERMS)]),
@@ -135,6 +135,13 @@ def _sections(found: Iterable[tables.Table]) -> list[Section]:
 
 def _settings(contender: str) -> list[str]:
     return [word for key, value in contender_keys(contender).items() for word in ("--set", f"{key}={value}")]
+
+
+def _study_findings(entries: Sequence[Summary]) -> Iterator[str]:
+    if bounds := [entry["protection"]["interval"][0] for entry in entries if entry["protection"]["of"]]:
+        yield f"With this many cases, the 95% interval of the protection reaches down to {min(bounds):.1%}."
+    if len(entries) <= _MOST_FINDINGS and not entries[0]["swept"]:
+        yield from map(_arm_finding, entries)
 
 
 def _arm_finding(entry: Summary) -> str:

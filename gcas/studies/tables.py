@@ -53,8 +53,8 @@ def study_tables(summary: Summary) -> list[Table]:
         tables.append(Table(f"By {name}", [*names, name.capitalize(), *header], rows))
     tables += [
         Table(
-            "Paired differences (95% interval)",
-            [*names, "Less", "Protection, points", "Clearance, m", "Reaction time, s"],
+            "Paired differences: the first predictor less the second (95% interval)",
+            [*names, "Against", "Protection, points", "Clearance, m", "Reaction time, s"],
             [[*arm(pair), pair["less"], *_differences(pair, clearance)] for pair in summary["differences"]],
         ),
         Table(
@@ -63,8 +63,8 @@ def study_tables(summary: Summary) -> list[Table]:
             [[*arm(entry), *_accuracy(entry["prediction_error"] | entry)] for entry in results if entry.get(_COST)],
         ),
         Table(
-            "Cases to replay with --case",
-            [*names, "Least clearance", "Lost", "Induced", "Nuisance", "What drives the clearance"],
+            "The numbers of cases to replay with --case",
+            [*names, "Closest", "Lost", "Induced", "Nuisance", "What drives the clearance"],
             [[*arm(entry), *_traces(entry)] for entry in results],
         ),
         Table(
@@ -152,7 +152,7 @@ def _measures(entry: Summary, shown: str) -> list[str]:
 
 
 def _count(rate: Summary) -> str:
-    return f"{rate['count']}/{rate['of']}"
+    return f"{rate['count']}/{rate['of']}" if rate["of"] else "-"
 
 
 def _with_interval(value: float | None, interval: list[float] | None, scale: float, form: str) -> str:
@@ -171,7 +171,8 @@ def _differences(pair: Summary, clearance: str) -> list[str]:
 def _traces(entry: Summary) -> list[str]:
     first = entry["first_cases"]
     cases = [[row["case"] for row in entry["worst_cases"]], first["lost"], first["induced_impact"], first["nuisance"]]
-    drivers = [f"{driver['key']} {driver['explained_share']:.0%}" for driver in entry["drivers"][:2]]
+    shares = {driver["key"]: driver["explained_share"] for driver in entry["drivers"][:2]}
+    drivers = [f"{key} {share:.0%}" for key, share in shares.items() if share >= 0.01]
     return [", ".join(map(str, listed[:_LISTED])) or "-" for listed in (*cases, drivers)]
 
 

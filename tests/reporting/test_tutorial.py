@@ -20,5 +20,5 @@ def test_the_tutorial_runs_from_top_to_bottom(tmp_path, monkeypatch):
             exec(code, names)
         else:
             assert CliRunner().invoke(app, shlex.split(code)[1:], catch_exceptions=False).exit_code == 0
-    assert set(names["runs"]["outcome"]) == {"no_impact"}
+    assert set(names["windy"].runs["outcome"]) == {"no_impact"}
     assert {path.parent.name for path in tmp_path.glob("*/report.html")} == {"first", "arc", "windy"}

@@ -55,7 +55,7 @@ def add_heading(figure: Figure, recording: Recording, note: str) -> None:
     inch = 1 / figure.get_figheight()
     title = literal(recording.summary["title"], int(figure.get_figwidth() * 8), lines=1)
     figure.text(0.012, 1 - 0.3 * inch, title, fontsize=14, fontweight="bold")
-    figure.text(0.012, 1 - 0.55 * inch, literal(note, int(figure.get_figwidth() * 13.5), lines=1), fontsize=10)
+    figure.text(0.012, 1 - 0.4 * inch, literal(note, int(figure.get_figwidth() * 14)), fontsize=10, va="top")
 
 
 def _overview(recording: Recording, row: int, units: Units) -> Figure:
@@ -63,10 +63,10 @@ def _overview(recording: Recording, row: int, units: Units) -> Figure:
     # Placed by hand: the layout engine would draw everything twice, on every run.
     figure.set_layout_engine("none")
     add_heading(figure, recording, narrative.synopsis(recording, units))
-    view = figure.add_axes((0.012, 0.51, 0.615, 0.385))
+    view = figure.add_axes((0.012, 0.505, 0.615, 0.38))
     draw_view(view, recording)
-    draw_map(figure.add_axes((0.692, 0.51, 0.28, 0.385)), recording, units)
-    add_key(figure, view, loc="center", bbox_to_anchor=(0.5, 0.462), ncols=8, columnspacing=1.4)
+    draw_map(figure.add_axes((0.692, 0.505, 0.28, 0.38)), recording, units)
+    add_key(figure, view, loc="center", bbox_to_anchor=(0.5, 0.46), ncols=8, columnspacing=1.4)
     draw_side_profile(figure.add_axes((0.062, 0.065, 0.42, 0.345)), recording, row, units)
     grid = figure.add_gridspec(PANELS, left=0.555, right=0.988, bottom=0.065, top=0.41, hspace=0.18)
     panels = [figure.add_subplot(grid[row]) for row in range(PANELS)]

@@ -3,7 +3,7 @@
 const CHART_AXIS = { gridcolor: "#e3e6ea", zeroline: false, linecolor: "#6b7280", showline: true };
 const titled = (text) => ({ ...CHART_AXIS, title: { text, standoff: 4, font: { size: 11 } } });
 const chartLayout = (margin) => ({
-  margin: { l: 58, r: 8, b: 36, ...margin }, font: { size: 11 },
+  margin: { l: 78, r: 8, b: 36, ...margin }, font: { size: 11 },
   legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
 });
 const curve = (name, x, y, color, line, more) => ({

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from gcas.compiled import Floats, Floats32
 
 BLOCK_POSTS = 256
-BLOCK_CACHE_BYTES = 64 * 2**20
 
 
 class Box(NamedTuple):
@@ -73,21 +72,25 @@ class Posts(NamedTuple):
 
 
 Reader = Callable[[Box], Posts]
+BlockCache = Callable[[Reader, Box], Posts]
 
 
-@cached(LRUCache(BLOCK_CACHE_BYTES, lambda posts: posts.heights_m.nbytes + posts.void.nbytes), lock=Lock())
-def cached_block(read: Reader, block: Box) -> Posts:
-    return read(block)
+def block_cache(megabytes: int) -> BlockCache:
+    kept: LRUCache[object, Posts] = LRUCache(megabytes * 2**20, lambda posts: sum(part.nbytes for part in posts))
+    return cached(kept, lock=Lock())(lambda read, block: read(block))
 
 
-def in_blocks(read: Reader, size: int = BLOCK_POSTS) -> Reader:
+_NATIVE_BLOCKS = block_cache(64)
+
+
+def in_blocks(read: Reader, size: int = BLOCK_POSTS, cache: BlockCache = _NATIVE_BLOCKS) -> Reader:
     """Ask `read` only for fixed squares, and keep them. A post then has one value, whatever box it is read through."""
 
     def assemble(box: Box) -> Posts:
         posts = Posts(np.empty(box.shape, np.float32), np.empty(box.shape, np.bool_))
         for block in box.blocks(size):
             shared = block.overlap(box)
-            for whole, part in zip(posts, cached_block(read, block), strict=True):
+            for whole, part in zip(posts, cache(read, block), strict=True):
                 whole[shared.within(box)] = part[shared.within(block)]
         return posts
 

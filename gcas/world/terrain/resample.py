@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from gcas.compiled import Floats, Floats32, kernel
 from gcas.surface import height_at
-from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, in_blocks
+from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, block_cache, in_blocks
 
 _MOST_FINE_POSTS_A_SIDE = 2048
+# Apart from the fine blocks, whose flood would push out what has cost most to make.
+_COARSE_BLOCKS = block_cache(96)
 
 Sample = tuple[Floats, NDArray[np.bool_]]
 
@@ -73,7 +75,7 @@ def coarsened(read: Reader, strides: tuple[int, int]) -> Reader:
             void = _highest_near(fine.void.astype(np.float32), strides) > 0
         return Posts(heights_m + _lift_over_strides(heights_m, fine.heights_m, strides), void).cut(box.within(wide))
 
-    return in_blocks(coarsen, min(BLOCK_POSTS, max(_MOST_FINE_POSTS_A_SIDE // max(strides), 4)))
+    return in_blocks(coarsen, min(BLOCK_POSTS, max(_MOST_FINE_POSTS_A_SIDE // max(strides), 4)), _COARSE_BLOCKS)
 
 
 def _lift_over_strides(coarse_m: Floats32, fine_m: Floats32, strides: tuple[int, int]) -> Floats32:
