@@ -119,6 +119,7 @@ class Result(Displayed):
             "first_warning_s": next((cycle.time_s for cycle in self.cycles if cycle.verdict.warning), None),
             "fallback_share": sum(prediction.fallback for prediction in predictions) / max(len(predictions), 1),
             "stood_down_s": sum(not verdict.valid for verdict in verdicts) / CYCLES_PER_S,
+            "gear_down": self.scenario.aircraft.gear_down,
             "uncovered_s": sum(scan.uncovered for scan in scans) / CYCLES_PER_S,
             "void_s": sum(_depends_on_void(cycle) for cycle in self.cycles[:-1]) / CYCLES_PER_S,
         }

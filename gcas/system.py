@@ -34,7 +34,11 @@ def assemble(scenario: Scenario, profile: Profile, world: World, flying_up: Call
     scanner = Scanner(onboard, reach_m(profile))
     horizontal_m = onboard.horizontal_error_m + sensors.horizontal_error_m
     allowances = Allowances(
-        settings.minimum_clearance_m, onboard.vertical_error_m, sensors.vertical_error_m, horizontal_m, settings.bound_scale
+        settings.minimum_clearance_m,
+        onboard.vertical_error_m,
+        sensors.vertical_error_m,
+        horizontal_m,
+        settings.bound_scale,
     )
 
     def near_trigger(corridor: Corridor) -> bool:

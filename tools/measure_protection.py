@@ -86,7 +86,9 @@ def print_by_condition(rows):
 
 
 def print_failures(rows):
-    failed = rows[(rows["recoverable"] & ~rows["saved"]) | rows["induced_impact"] | rows["stalled"] | rows["overstressed"]]
+    failed = rows[
+        (rows["recoverable"] & ~rows["saved"]) | rows["induced_impact"] | rows["stalled"] | rows["overstressed"]
+    ]
     shown = "terrain case arm kind turbulence outcome end_s unprotected_end_s first_flyup_s latest_flyup_s flyups"
     print(failed[[*shown.split(), "induced_impact", "stalled", "overstressed"]].to_string() if len(failed) else "")
 
@@ -180,7 +182,9 @@ def aircraft(options):
     paired = rows_of(options, "standard_encounters", keys, range(options.first))
     for label, (_, arm) in zip((len(escapes), 1), paired.groupby("arm"), strict=True):
         error_m = (arm["lowest_point_error_m"] ** 2).mean() ** 0.5
-        print_row(options.aircraft, label, *cells(arm), f"{error_m:.1f}", arm["stalled"].sum(), arm["overstressed"].sum())
+        print_row(
+            options.aircraft, label, *cells(arm), f"{error_m:.1f}", arm["stalled"].sum(), arm["overstressed"].sum()
+        )
     rows = paired[paired["arm"] == 0]
     if options.cases > options.first:
         keys = {"aircraft.model": options.aircraft, "reaction_time": False}

@@ -83,4 +83,5 @@ def scenario_toml(scenario: Scenario) -> str:
     table = scenario.model_dump(mode="json", exclude_none=True)
     table["aircraft"].setdefault("mass_kg", profile.limits.usual_mass_kg)
     table["gcas"].setdefault("load_factor_g", profile.recovery.load_factor_g)
+    table["gcas"].setdefault("escapes", list(profile.recovery.escapes))
     return tomli_w.dumps(table)

@@ -38,9 +38,20 @@ def load_airframe(profile: Profile) -> Any:
             raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {error}") from error
     if not loaded:
         raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}'.")
+    if not executive.get_propulsion().get_num_engines():
+        raise InputError(f"The model '{profile.jsbsim_model}' will not trim in level flight: it has no engine.")
     for model in _UNUSED_MODELS:
         executive[f"simulation/models/{model}/enabled"] = 0
     return executive
+
+
+def start_engines(executive: Any, profile: Profile) -> None:
+    """Also the first run of the model, which is when JSBSim finds a property missing."""
+    try:
+        executive.run_ic()
+    except jsbsim.BaseError as error:
+        raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {str(error).strip()}") from error
+    executive["propulsion/set-running"] = -1
 
 
 def _main_file(model: str) -> Path:

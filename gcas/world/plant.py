@@ -9,7 +9,7 @@ from gcas.flight.atmosphere import air_at
 from gcas.flight.profile import Profile
 from gcas.flight.state import STEP_S, STEPS_PER_CONTROL, Controls, State
 from gcas.units import GRAVITY_MPS2, KG_PER_LB, M_PER_FT
-from gcas.world.airframe import load_airframe
+from gcas.world.airframe import load_airframe, start_engines
 
 Wind = Sequence[float]
 """Mean wind north and east, then the gust north, east and down, in m/s."""
@@ -61,8 +61,7 @@ class Plant:
         self.jsbsim["propulsion/fuel_freeze"] = 1
         self.jsbsim["ic/terrain-elevation-ft"] = _FAR_BELOW_FT
         self.jsbsim["ic/h-sl-ft"], self.jsbsim["ic/vc-kts"] = 5000, profile.gains.reference_kcas
-        self.jsbsim.run_ic()
-        self.jsbsim["propulsion/set-running"] = -1
+        start_engines(self.jsbsim, profile)
         self._mass_kg: float = self.jsbsim["inertia/weight-lbs"] * KG_PER_LB
         dry_mass_kg = self._mass_kg - sum(self.jsbsim[tank] for tank in self._tanks) * KG_PER_LB
         self.mass_range_kg = dry_mass_kg, dry_mass_kg + len(self._tanks) * self._smallest_tank_kg()

@@ -15,7 +15,7 @@ from gcas.learning.airframes.performance import CALM, level_entry
 from gcas.world.plant import Plant, Snapshot
 from gcas.world.trim import start_flight
 
-_STICK_STEP = 0.08
+_STICK_STEP = 0.2  # Enough to take up the slack in a model that has some.
 _STEP_S = 5.0
 _OVERSHOOT_COST, _STIRRING_COST = 2.0, 0.04
 _BANK_STEP_RAD = math.radians(70)

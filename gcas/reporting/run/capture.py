@@ -78,7 +78,9 @@ def _looks(result: Result, scanner: Scanner) -> dict[int, Look]:
         rows.update(range(max(middle - _CLOSE_UP_CYCLES, 0), min(middle + _CLOSE_UP_CYCLES, cycles)))
     verdicts = {row: _as_seen(flyups[row]) if row in flyups else result.cycles[row].verdict for row in sorted(rows)}
     return {
-        row: _look(row, verdict, verdict.corridor, scanner) for row, verdict in verdicts.items() if verdict.corridor
+        row: _look(row, verdict, verdict.corridor, scanner, result.scenario.gcas.bound_scale)
+        for row, verdict in verdicts.items()
+        if verdict.corridor
     }
 
 
@@ -87,16 +89,16 @@ def _as_seen(flyup: FlyUp) -> Verdict:
     if flyup.verdict.corridor or not flyup.prediction:
         return flyup.verdict
     state, prediction = flyup.situation.state, flyup.prediction
-    points_m, _ = corridor_points(*prediction[1:4], state.altitude_msl_m, 0.0)
+    points_m, _ = corridor_points(*prediction[1:4], state.altitude_msl_m, 0.0, 1.0)
     return flyup.verdict._replace(prediction=prediction, corridor=Corridor(*state[:2], points_m))
 
 
-def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> Look:
+def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner, bound_scale: float) -> Look:
     north_m, east_m, floor_msl_m, half_width_m = corridor.points_m.T
     altitude_msl_m, prediction = floor_msl_m, verdict.prediction
     if prediction:
         # The verdict holds the floor but not the sensed altitude that it hangs from.
-        sensed_msl_m = floor_msl_m[0] - corridor_points(*prediction[1:4], 0.0, 0.0)[0][0, 2]
+        sensed_msl_m = floor_msl_m[0] - corridor_points(*prediction[1:4], 0.0, 0.0, bound_scale)[0][0, 2]
         altitude_msl_m = sensed_msl_m + prediction.path_m[:, 2]
     scales = local_scales(corridor.latitude_deg, float(altitude_msl_m[0]))
     offsets_deg = np.array([offset_to_degrees(scales, *point) for point in corridor.points_m[:, :2].tolist()])

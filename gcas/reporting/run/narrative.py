@@ -105,7 +105,8 @@ def cautions(summary: Mapping[str, Any], stand_ins: Sequence[str] = ()) -> Itera
             "predictor's training range, and a more cautious prediction stood in."
         )
     if seconds := summary["stood_down_s"]:
-        yield f"The system stood down for {seconds:.1f} s, when its inputs were invalid, and could start no fly-up."
+        cause = "with the gear down" if summary.get("gear_down") else "when its inputs were invalid"
+        yield f"The system stood down for {seconds:.1f} s, {cause}, and could start no fly-up."
     if seconds := summary["uncovered_s"]:
         yield f"For {seconds:.1f} s the scan reached past the edge of the map, where there is no protection."
     if seconds := summary["void_s"]:
@@ -126,6 +127,8 @@ def explain_flyup(recording: Recording, index: int, units: Units) -> str:
     end = "was still flying when the run ended"
     if flyup["end_s"] is not None:
         end = f"{_HANDBACKS[flyup['ended_by']]} at {flyup['end_s']:.1f} s"
+    if switches := [f"to {each['escape'].replace('_', ' ')} at {each['time_s']:.1f} s" for each in flyup["switches"]]:
+        end = f"changed {', then '.join(switches)}, and {end}"
     return (
         f"Fly-up {flyup_label(recording, index)} began at {flyup['start_s']:.1f} s, "
         f"{height(columns['clearance_m'][row])} above the ground at {_flight_condition(recording, row, units)}, "
