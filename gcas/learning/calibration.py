@@ -11,17 +11,19 @@ from scipy.optimize import minimize
 from scipy.stats import binom
 
 from gcas.compiled import Floats, Floats32
-from gcas.prediction.bounds import FLOOR_M, RAMPS, Bounds
+from gcas.prediction.bounds import FLOOR_M, RAMPS, Bounds, is_imperfect
 from gcas.prediction.point_mass import PATH_POINTS
 
 COVERAGE = (0.999, 0.99)
 """Below the path, where the ground is, and to its sides."""
-_CONFIDENCE = 0.8
+_CONFIDENCE = 0.9
 _LEVELS = (0.999, 0.995, 0.99, 0.95, 0.9, 0.5)
 _RANGE_SLACK = 0.08
 _UNITS = 32
 _SHAPE_FLIGHTS = 40000
-_DECAY = 4.0
+_DECAY = 14.0
+_TAIL_POWER = 2.0
+"""Above 1, it spends width on the states that have rare large errors, which are what set the quantile."""
 
 
 def feature_range(features: Floats32) -> tuple[Floats, Floats]:
@@ -58,11 +60,12 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
         powers = np.square(np.square(np.square(ratio / worst + 1e-3)))
         total = powers.sum(axis=1, keepdims=True)
         score = worst * total**0.125
+        score = score**_TAIL_POWER
         by_sigma = (1 / PATH_POINTS - score * powers / total) / sigma_m
         by_height = (by_sigma @ ramps.T * heights_m).reshape(len(inputs), -1)
         by_hidden = inputs.T @ (by_height @ output[:-1].T * (1 - activity * activity)) + _DECAY * hidden
         by_output = np.vstack([activity.T @ by_height + _DECAY * output[:-1], by_height.sum(axis=0)])
-        misfit = np.log(sigma_m).sum(dtype=float) / PATH_POINTS + score.sum(dtype=float)
+        misfit = np.log(sigma_m).sum(dtype=float) / PATH_POINTS + score.sum(dtype=float) / _TAIL_POWER
         penalty = _DECAY / 2 * float(np.sum(hidden**2) + np.sum(output[:-1] ** 2))
         gradient = np.concatenate([by_hidden.ravel(), by_output.ravel()], dtype=float)
         return (misfit + penalty) / len(inputs), gradient / len(inputs)
@@ -72,22 +75,27 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
     hidden, output = layers(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations}).x)
     hidden[:-1][rows.std(axis=0) < 1e-6] = 0.0
     unscaled = np.vstack([hidden[:-1] / spread[:, None], hidden[-1] - (mean / spread) @ hidden[:-1]])
-    return Bounds(*limits, unscaled, output, np.ones(2), np.zeros(2))
+    return Bounds(*limits, unscaled, output, np.ones((2, 2)), np.zeros(2))
 
 
 def calibrate(shape: Bounds, features: Floats32, sizes_m: Floats32) -> Bounds:
-    """Size the bound so that, with 80% confidence, it covers the stated share of flights.
+    """Size the bound so that, with 90% confidence, it covers the stated share of flights.
 
-    Too few flights to support the wanted share give a lower stated one.
+    Exact and imperfect sensors are sized apart, since a late one can miss the pilot letting go.
     """
-    unit = replace(shape, quantiles=np.ones(2))
+    unit = replace(shape, quantiles=np.ones((2, 2)))
     sigma_m = np.array([unit.at(window)[:2] for window in features]) - FLOOR_M
-    scores = np.sort(((sizes_m - FLOOR_M) / sigma_m).max(axis=2), axis=0)
-    quantiles, coverage = np.zeros(2), np.zeros(2)
-    for axis, wanted in enumerate(COVERAGE):
-        for level in (level for level in _LEVELS if level <= wanted):
-            rank = int(binom.ppf(_CONFIDENCE, len(scores), level))
-            if rank < len(scores):
-                quantiles[axis], coverage[axis] = max(scores[rank, axis], 0.0), level
-                break
-    return replace(shape, quantiles=quantiles, coverage=coverage)
+    scores = ((sizes_m - FLOOR_M) / sigma_m).max(axis=2)
+    imperfect = np.array([is_imperfect(window) for window in features])
+    groups = scores[~imperfect], scores[imperfect if imperfect.any() else ~imperfect]
+    sized = np.array([[_quantile(group[:, axis], wanted) for axis, wanted in enumerate(COVERAGE)] for group in groups])
+    return replace(shape, quantiles=sized[..., 0].copy(), coverage=sized[..., 1].min(axis=0))
+
+
+def _quantile(scores: Floats, wanted: float) -> tuple[float, float]:
+    """The quantile and the share that it covers. Too few flights to support the wanted share give a lower one."""
+    ranked = np.unique(scores)  # A flight that was sensed twice alike counts once.
+    for level in (level for level in _LEVELS if level <= wanted):
+        if (rank := int(binom.ppf(_CONFIDENCE, len(ranked), level))) < len(ranked):
+            return max(float(ranked[rank]), 0.0), level
+    return 0.0, 0.0

@@ -11,7 +11,7 @@ from gcas.learning.flights import Flights, fly_batch
 from gcas.learning.jobs import run_jobs
 from gcas.storage import replacing
 
-Part = Literal["training", "validation", "calibration", "test", "oracle-calibration", "oracle-test", "hard"]
+Part = Literal["training", "edge", "calibration", "validation", "oracle-calibration", "oracle-test", "hard", "test"]
 BATCH_FLIGHTS = 100
 
 
@@ -30,7 +30,7 @@ def flights_of(
 
 
 def _fly_to(path: Path, profile: Profile, seed: tuple[int, ...], part: Part) -> None:
-    flights = fly_batch(profile, seed, BATCH_FLIGHTS, hard=part == "hard", blind_too=part.startswith("oracle"))
+    flights = fly_batch(profile, seed, BATCH_FLIGHTS, focus=part, blind_too=part.startswith("oracle"))
     with replacing(path) as scratch:
         np.savez(scratch, **flights._asdict())
 

@@ -44,16 +44,23 @@ class Draw(NamedTuple):
     style: str
 
 
-def draw_flight(profile: Profile, rng: np.random.Generator, hard: bool) -> Draw:
-    """Hard flights are where the worst errors lie: rolling out of a dive too slowly to have all the g."""
+def draw_flight(profile: Profile, rng: np.random.Generator, focus: str) -> Draw:
+    """From the whole envelope, or with a focus on where the worst errors lie.
+
+    "hard" flights roll out of a dive too slowly to have all the g. "edge" flights are in corners that few others reach.
+    """
     limits = profile.limits
     style = str(rng.choice(list(_STYLES), p=list(_STYLES.values())))
     path_deg, bank_deg = _attitude_deg(style, rng)
     # Most flights are at the speeds of most encounters, but the edges are all there.
     pace = rng.uniform() if rng.random() < 0.35 else rng.beta(4.5, 4.5)
-    if hard:
+    if focus == "hard":
         style = str(rng.choice(["hands_off", "oblique_loop", "bank"], p=[0.4, 0.2, 0.4]))
         path_deg, bank_deg, pace = rng.uniform(-90, -5), rng.uniform(-180, 180), rng.beta(1.6, 3.2)
+    corner = str(rng.choice(["high", "vertical", "slow"], p=[0.4, 0.35, 0.25])) if focus == "edge" else ""
+    if corner:
+        path_deg, bank_deg = rng.uniform(-90, -72 if corner == "vertical" else 0), rng.uniform(-180, 180)
+        pace = rng.uniform(0, 0.15) if corner == "slow" else pace
     if not limits.aerobatic:
         style = _INSTEAD_OF_AEROBATICS.get(style, style)
         path_deg, bank_deg = path_deg * (0.6 if path_deg < 0 else 0.3), bank_deg * 0.7
@@ -62,6 +69,8 @@ def draw_flight(profile: Profile, rng: np.random.Generator, hard: bool) -> Draw:
     # A fly-up matters when its lowest point is near the ground, so dives begin higher.
     highest_m = _HIGHEST_GROUND_M if rng.random() < 0.2 else _USUAL_HIGHEST_GROUND_M
     ground_m = rng.uniform(_LOWEST_GROUND_M, min(highest_m, limits.max_altitude_msl_m))
+    if corner == "high":
+        ground_m = rng.uniform(0.4, 1) * min(_HIGHEST_GROUND_M, limits.max_altitude_msl_m)
     radius_m = true_airspeed_mps(airspeed_kcas, 2000.0) ** 2 / (GRAVITY_MPS2 * (profile.recovery.load_factor_g - 0.7))
     altitude_m = min(ground_m + radius_m * (1 - math.cos(math.radians(min(path_deg, 0)))), limits.max_altitude_msl_m)
     airspeed_kcas = min(airspeed_kcas, calibrated_airspeed_kcas(limits.max_mach, air_at(altitude_m)[0]))

@@ -29,8 +29,10 @@ def calibrated_model(workshop: Workshop, name: str, content: bytes | None) -> Mo
         errors_m = corrections_m - np.array([network(window) for window in features]) if network else corrections_m
         return error_sizes_m(errors_m.reshape(len(features), -1, 3))
 
-    features = np.concatenate([problem.train_x, problem.valid_x])
-    seen_m = sizes_m(features, np.concatenate([problem.train_y, problem.valid_y]))
+    # Half of the shape's flights were not learnt from, since a network's own flights hide where it is weak.
+    learnt = slice(len(problem.valid_x))
+    features = np.concatenate([problem.train_x[learnt], problem.valid_x])
+    seen_m = sizes_m(features, np.concatenate([problem.train_y[learnt], problem.valid_y]))
     shape, unseen = fit_shape(features, seen_m, feature_range(problem.train_x)), workshop.samples("calibration")
     bounds = calibrate(shape, unseen.features, sizes_m(*unseen))
     return Model(name, fingerprint(workshop.profile), workshop.constants, bounds, content)

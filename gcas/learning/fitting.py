@@ -15,6 +15,7 @@ _QUADRATIC_WITHIN = 0.03
 """Beyond this many standard deviations the loss is linear, so that unpredictable rows do not blur the rest."""
 _SHALLOW_CLIP = 4.0
 _WARM_UP_SHARE = 0.03
+_WATCHED_ROWS = 8000
 
 
 def fit_network(name: str, problem: Problem, recipe: Recipe) -> Trained:
@@ -63,13 +64,14 @@ def fit_deep(architecture: str, scaled: Problem, recipe: Recipe) -> tuple[Any, t
         jit_compile=False,
         steps_per_execution=64,
     )
+    watched = slice(None, None, len(scaled.valid_x) // _WATCHED_ROWS + 1)
     history = network.fit(
         scaled.train_x,
         scaled.train_y,
         batch_size=recipe.batch,
         epochs=recipe.epochs,
-        validation_data=(scaled.valid_x, scaled.valid_y),
-        validation_batch_size=len(scaled.valid_x),
+        validation_data=(scaled.valid_x[watched], scaled.valid_y[watched]),
+        validation_batch_size=len(scaled.valid_x[watched]),
         verbose=0,
     ).history
     return network, (history["loss"], history["val_loss"])

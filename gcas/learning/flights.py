@@ -41,13 +41,13 @@ class Flights(NamedTuple):
 
 
 def fly_batch(
-    profile: Profile, seed: tuple[int, ...], count: int, *, hard: bool = False, blind_too: bool = False
+    profile: Profile, seed: tuple[int, ...], count: int, *, focus: str = "", blind_too: bool = False
 ) -> Flights:
     """A batch depends only on its seed. Its flights share a plant, whose leftovers only widen the envelope."""
     rng, plant = np.random.default_rng(seed), Plant(profile)
     flights: list[tuple[object, ...]] = []
     while len(flights) < count:
-        flight = _fly_one(profile, plant, rng, draw_flight(profile, rng, hard), blind_too)
+        flight = _fly_one(profile, plant, rng, draw_flight(profile, rng, focus), blind_too)
         if np.isfinite(flight[1]).all():
             flights.append(flight)
         else:

@@ -49,7 +49,8 @@ def sense_flights(flights: Flights, profile: Profile, imperfect_share: float, se
     for history, flown_m, _, escape, roll_direction, gusty in zip(*flights, strict=True):
         settings = _imperfect_sensors(rng) if rng.random() < imperfect_share else _EXACT
         sensors, truth = Sensors(settings, len(history), rng), [State._make(row) for row in history.tolist()]
-        for state in truth:
+        # A flight that has only just begun is padded with its first state.
+        for state in truth[truth.count(truth[0]) - 1 :]:
             sensed, window = sensors.sense(state)
         situation = Situation(
             sensed, window, escapes[int(escape)], roll_direction, sensors.latency_s, sensors.noise_level

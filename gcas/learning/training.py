@@ -19,7 +19,7 @@ from gcas.learning.finishing import calibrated_model, model_scores, oracle_model
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Recipe
 from gcas.learning.tuning import SEARCHES, tune
-from gcas.learning.workshop import Workshop, digest
+from gcas.learning.workshop import LEARNT_FROM, Workshop, digest
 from gcas.prediction.model import Model, save_model
 from gcas.predictors import BUILT_IN, NETWORKS, canonical_name
 from gcas.storage import read_json, write_json
@@ -36,7 +36,7 @@ def train(
     predictors: Sequence[str] = ("c-cla",),
     out: str | os.PathLike[str] | None = None,
     *,
-    flights: int = 36000,
+    flights: int = 45000,
     epochs: int = 36,
     load_factor_g: float | None = None,
     tuning_evaluations: int = 0,
@@ -103,7 +103,7 @@ def _check_request(names: list[str], flights: int, epochs: int, load_factor_g: f
 
 
 def _prepare_data(workshop: Workshop, for_oracle: bool, workers: int | None) -> None:
-    sampled: tuple[Part, ...] = ("training", "hard", "validation", "calibration")
+    sampled: tuple[Part, ...] = (*LEARNT_FROM, "validation", "calibration")
     oracle: tuple[Part, ...] = ("oracle-calibration", "oracle-test") if for_oracle else ()
     for part in (*sampled, *oracle):
         workshop.flown(part, workers)

@@ -21,17 +21,19 @@ from gcas.prediction.point_mass import PATH_POINTS
 from gcas.storage import read_json, replacing, write_json
 
 IMPERFECT_SHARE = 0.35
+LEARNT_FROM: tuple[Part, ...] = ("training", "hard", "edge")
 _DATA_SEED = 1
 _AXIS_IMPORTANCE = (0.3, 0.5, 1.0)
 # Flights in each part, for each flight that is learnt from.
 _SHARES: dict[Part, float] = {
-    "training": 22 / 36,
-    "hard": 14 / 36,
-    "validation": 3 / 36,
-    "calibration": 8 / 36,
-    "test": 10 / 36,
-    "oracle-calibration": 1.5 / 36,
-    "oracle-test": 1 / 36,
+    "training": 22 / 45,
+    "hard": 14 / 45,
+    "edge": 9 / 45,
+    "validation": 10 / 45,
+    "calibration": 9 / 45,
+    "test": 10 / 45,
+    "oracle-calibration": 1.5 / 45,
+    "oracle-test": 0.5 / 45,
 }
 _FEWEST_FLIGHTS = 30
 
@@ -61,7 +63,9 @@ class Workshop:
         return self._flights_folder / f"from-{self.flights}"
 
     def count(self, part: Part) -> int:
-        return max(round(_SHARES[part] * self.flights), _FEWEST_FLIGHTS)
+        # A bound of 99.9% needs 2,302 flights to calibrate, which all but a trial training can spare.
+        fewest = min(self.flights // 3, 2400) if part == "calibration" else 0
+        return max(round(_SHARES[part] * self.flights), fewest, _FEWEST_FLIGHTS)
 
     def flown(self, part: Part, workers: int | None = None) -> Flights:
         return flights_of(part, self.count(part), self.profile, _DATA_SEED, self._flights_folder, workers)
@@ -77,10 +81,10 @@ class Workshop:
         return np.array(read_json(path))
 
     def samples(self, part: Part) -> Samples:
-        """A flight that is learnt from counts twice: sensed exactly, and imperfectly."""
+        """Every flight sensed exactly, and then every flight sensed imperfectly."""
         path = self.folder / f"{part}.npz"
         if not path.exists():
-            cases = self.cases(part) if part == "calibration" else self.cases(part, 0.0) + self.cases(part, 1.0)
+            cases = self.cases(part, 0.0) + self.cases(part, 1.0)
             with replacing(path) as scratch:
                 np.savez(scratch, **make_samples(cases, PointMass(self.profile, self.constants))._asdict())
         with np.load(path) as stored:
@@ -88,7 +92,7 @@ class Workshop:
 
     @cached_property
     def problem(self) -> Problem:
-        learnt = [np.concatenate(pair) for pair in zip(self.samples("training"), self.samples("hard"), strict=True)]
+        learnt = [np.concatenate(pair) for pair in zip(*map(self.samples, LEARNT_FROM), strict=True)]
         order = np.random.default_rng(_DATA_SEED).permutation(len(learnt[0]))
         importance = np.tile(np.array(_AXIS_IMPORTANCE, np.float32), PATH_POINTS - 1)
         return Problem(learnt[0][order], learnt[1][order], *self.samples("validation"), importance)

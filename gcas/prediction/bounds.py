@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gcas.compiled import Floats, Floats32, kernel
+from gcas.prediction.features import FEATURES
 from gcas.prediction.point_mass import PATH_POINTS
 
 _KNOTS = (0, 2, 4, 7, 11, 18, PATH_POINTS - 1)
@@ -18,6 +19,7 @@ RAMPS = np.array(
 FLOOR_M = np.array([np.linspace(1.5, 16.5, PATH_POINTS), np.linspace(2.0, 11.0, PATH_POINTS)])
 """Added to the vertical and horizontal bounds, so that small surprises in easy states do not set the quantile."""
 OUT_OF_RANGE_WIDENING = 2.0
+_LATENCY, _NOISE = FEATURES.index("latency"), FEATURES.index("noise_level")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,7 @@ class Bounds:
     output: Floats
     """The same from the hidden units to the logarithm of each ramp's height."""
     quantiles: Floats
+    """A pair for exact sensors, and one for late or noisy ones."""
     coverage: Floats
     """The share of flights whose whole path is stated to stay within the bound."""
 
@@ -49,6 +52,11 @@ class Bounds:
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> "Bounds":
         return cls(**{field.name: np.array(document[field.name], dtype=float) for field in fields(cls)})
+
+
+@kernel
+def is_imperfect(features: Floats32) -> bool:
+    return bool(features[-1, _LATENCY] > 0.0 or features[-1, _NOISE] > 0.0)
 
 
 @kernel
@@ -73,7 +81,7 @@ def _evaluate(
     for axis in range(2):
         bounds_m[axis] = FLOOR_M[axis]
         for ramp in range(len(RAMPS)):
-            height_m = quantiles[axis] * math.exp(log_heights[axis * len(RAMPS) + ramp])
+            height_m = quantiles[int(is_imperfect(features)), axis] * math.exp(log_heights[axis * len(RAMPS) + ramp])
             height_m *= 1.0 if in_range else OUT_OF_RANGE_WIDENING
             for point in range(PATH_POINTS):
                 bounds_m[axis, point] += height_m * RAMPS[ramp, point]

@@ -88,7 +88,7 @@ def _read_model(folder: Path, _modified_ns: int) -> Model:
     # The kernels trust these shapes.
     units, count = bounds.hidden.shape[-1], len(FEATURES)
     shapes = [array.shape for array in (bounds.lowest, bounds.highest, bounds.hidden, bounds.output, bounds.quantiles)]
-    if shapes != [(count,), (count,), (count + 1, units), (units + 1, 2 * len(RAMPS)), (2,)]:
+    if shapes != [(count,), (count,), (count + 1, units), (units + 1, 2 * len(RAMPS)), (2, 2)]:
         raise ValueError(f"{BOUNDS_FILE} has tables of the wrong size")
     return Model(
         description["name"],

@@ -23,8 +23,8 @@ def load_airframe(profile: Profile) -> Any:
     executive.set_dt(STEP_S)
     main = _main_file(profile.jsbsim_model)
     # A model kept in a tree like JSBSim's own finds its engines and systems two folders up.
-    for name, set_path in (("engine", executive.set_engine_path), ("systems", executive.set_systems_path)):
-        if (shared := main.parent.parent.parent / name).is_dir():
+    for kind, set_path in (("engine", executive.set_engine_path), ("systems", executive.set_systems_path)):
+        if (shared := main.parent.parent.parent / kind).is_dir():
             set_path(str(shared))
     with tempfile.TemporaryDirectory(prefix="gcas-") as scratch:
         for name, content in _safe_files(main, main.stat().st_mtime_ns, profile.omit).items():

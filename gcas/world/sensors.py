@@ -48,7 +48,9 @@ class Sensors:
         """Take one cycle's true state; give the sensed one, and the last ten. A dropout reads NaN."""
         cycle = len(self._truth)
         self._truth.append(truth)
-        sensed = self._truth[max(cycle - self._delay_cycles, 0)]
+        # Nothing is older than the start.
+        age_cycles = min(cycle, self._delay_cycles)
+        sensed, self.latency_s = self._truth[cycle - age_cycles], age_cycles * CYCLE_S
         row = self._sensed[cycle + HISTORY_CYCLES - 1]
         row[:] = sensed
         if self._errors is not None:
