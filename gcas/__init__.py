@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gcas.flight.state import State as State
     from gcas.forecasting.experiment import forecast as forecast
     from gcas.forecasting.forecaster import load_forecaster as load_forecaster
+    from gcas.forecasting.replay import replay as replay
     from gcas.predictors import register_predictor as register_predictor
     from gcas.reaction_time import UnprotectedFlight as UnprotectedFlight
     from gcas.reporting.run.recording import load_recording as load_recording
@@ -57,6 +58,7 @@ _HOMES = {
     "load_study": "studies.files",
     "load_study_result": "studies.results",
     "register_predictor": "predictors",
+    "replay": "forecasting.replay",
     "run_study": "studies.runner",
     "simulate": "simulation",
 }

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from gcas.cli import catalogue, compare, forecast, report, run, study, terrain, train
+from gcas.cli import catalogue, compare, forecast, paper, replay, report, run, study, terrain, train
 from gcas.cli.terminal import plain
 from gcas.errors import InputError
 
@@ -21,6 +21,8 @@ app.command()(compare.compare)
 app.command()(study.study)
 app.command()(train.train)
 app.command()(forecast.forecast)
+app.command()(replay.replay)
+app.add_typer(paper.app, name="paper")
 app.command()(report.report)
 app.command("list")(catalogue.list_bundled)
 app.command()(catalogue.new)

@@ -10,7 +10,7 @@ from gcas.cli.run import DisplayUnits, mention_set_aside
 from gcas.cli.terminal import AsJson, plain, print_json
 from gcas.errors import InputError
 
-_FINDINGS = ("forecast",)
+_FINDINGS = ("forecast", "replay", "paper")
 
 
 class FigureFormat(StrEnum):

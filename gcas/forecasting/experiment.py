@@ -11,7 +11,7 @@ from gcas.compiled import Floats
 from gcas.errors import InputError
 from gcas.forecasting.examples import Moments, horizons_s, moments
 from gcas.forecasting.findings import FORMAT, Findings, describe_track
-from gcas.forecasting.scoring import AXES, scores
+from gcas.forecasting.scoring import AXES, scores, worst_moments
 from gcas.forecasting.training import FORECASTERS, Effort, Fitted, forecaster_names, train_forecasters
 from gcas.tracks import CleanTrack, to_geographic
 from gcas.tracks.baselines import Forecaster
@@ -83,6 +83,7 @@ def score_forecasters(
     for name, (forecaster, record) in fitted.items():
         errors_m = forecaster.forecast(track, rows, times_s) - truth_m
         results[name] = scores(errors_m, truth_m, phases)
+        results[name]["worst"] = worst_moments(track.column("time_s")[rows], errors_m[:, -1], 2 * times_s[-1])
         results[name] |= {"fit": record, "onward": forecast_onward(forecaster, track, times_s)}
         errors = {f"error_{axis}_m": errors_m[:, -1, index] for index, axis in enumerate(AXES)}
         tables.append(pd.DataFrame({"predictor": name, **shared, **errors}))

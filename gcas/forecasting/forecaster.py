@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import make_interp_spline
 
-from gcas.compiled import Floats
+from gcas.compiled import Floats, Floats32
 from gcas.errors import InputError
-from gcas.forecasting.features import FINGERPRINT, describe
+from gcas.forecasting.features import FEATURES, FINGERPRINT, describe, kind_of
+from gcas.forecasting.frames import PATH_AXES, mirror_signs
 from gcas.forecasting.references import References
 from gcas.prediction.forecast_model import ForecastModel, load_forecast_model
 from gcas.prediction.inference import Network
@@ -20,14 +21,14 @@ _CURE = "Name a folder that `gcas forecast --save-models` wrote, such as models/
 
 
 class NetworkForecaster:
-    """The best baseline, plus as much of the network's correction as helped on the validation rows."""
+    """The baselines' guess, plus the network's correction."""
 
     def __init__(self, model: ForecastModel) -> None:
         self.model = model
         self._references = References.from_json(model.settings)
-        self._trust = float(model.settings["trust"])
+        self._kinds = list(model.settings["kinds"])
         self._network = Network(model.network)
-        if self._network.outputs != 3 * len(model.times_s) or not 0 <= self._trust <= 1:
+        if self._network.outputs != 3 * len(model.times_s):
             raise ValueError("its settings do not belong to its network")
 
     def forecast(self, track: CleanTrack, rows: Rows, horizons_s: ArrayLike) -> Floats:
@@ -37,11 +38,20 @@ class NetworkForecaster:
                 f"'{self.model.name}' was trained to look {times_s[-1]:g} s ahead, not {wanted_s.max():g} s. "
                 "Train it again with a longer --horizon."
             )
+        if kind_of(track) not in self._kinds:
+            raise InputError(
+                f"{track.source}: '{self.model.name}' learnt from no track {kind_of(track)}, which this one is. "
+                "Train it on tracks with the same columns."
+            )
         features, frames = describe(track, rows, self._references, float(times_s[-1]))
-        answers_m = np.array([self._network(window) for window in features], float).reshape(len(rows), -1, 3)
+        # A left turn is the mirror of a right one, so the mirrored window gives a second opinion.
+        mirrored_m = self._answers_m(features * mirror_signs(FEATURES)) * mirror_signs(PATH_AXES)
+        answers_m = (self._answers_m(features) + mirrored_m) / 2
         between = make_interp_spline([0, *times_s], np.pad(answers_m, ((0, 0), (1, 0), (0, 0))), k=1, axis=1)
-        guess_m = self._references.baselines[self._references.best].forecast(track, rows, wanted_s)
-        return np.asarray(guess_m + self._trust * between(wanted_s) @ frames)
+        return np.asarray(self._references.guess(track, rows, wanted_s) + between(wanted_s) @ frames)
+
+    def _answers_m(self, windows: Floats32) -> Floats:
+        return np.array([self._network(window) for window in windows], float).reshape(len(windows), -1, 3)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         self.model.save(Path(folder))

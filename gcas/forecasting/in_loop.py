@@ -25,7 +25,6 @@ _STRIDE_CYCLES = 5
 _FLIGHT_S = 60.0
 _RANGE_MARGIN = 0.25
 _VALIDATION_SHARE, _TEST_SHARE = 0.05, 0.15
-_MIRROR = np.array([-1 if name.endswith("right") else 1 for name in FEATURES], np.float32)
 
 
 class Examples(NamedTuple):
@@ -40,7 +39,7 @@ def train_in_loop(aircraft: str, flights: int, epochs: int, seed: int) -> Foreca
 
     counts = [max(round(flights * share), 1) for share in (1, _VALIDATION_SHARE, _TEST_SHARE)]
     train, valid, test = (_examples(aircraft, count, 3 * seed + part) for part, count in enumerate(counts))
-    problem = mirrored_problem(*train[:2], *valid[:2], _MIRROR, TIMES_S)
+    problem = mirrored_problem(train[:2], valid[:2], FEATURES, TIMES_S)
     recipe = replace(RECIPE, units=int(TUNED["units"]), learning_rate=TUNED["learning_rate"], weight_decay=0.1)
     network = fit_network("c-cla", problem, replace(recipe, epochs=epochs, seed=seed)).network
 

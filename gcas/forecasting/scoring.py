@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import t as student
 
 from gcas.compiled import Floats
 
 AXES = ("north", "east", "up")
 _SHORTEST_MOVE_M = 1.0
+_BLOCKS, _WORST_COUNT = 10, 5
 
 
 def scores(errors_m: Floats, truth_m: Floats, phases: NDArray[np.str_]) -> dict[str, Any]:
@@ -17,8 +19,32 @@ def scores(errors_m: Floats, truth_m: Floats, phases: NDArray[np.str_]) -> dict[
     by_phase = {
         str(phase): _measures(error_m[phases == phase], moved_m[phases == phase]) for phase in np.unique(phases)
     }
-    by_horizon_m = np.linalg.norm(errors_m, axis=-1).mean(axis=0).tolist()
-    return _measures(error_m, moved_m) | {"phases": by_phase, "mean_error_by_horizon_m": by_horizon_m}
+    misses_m = np.linalg.norm(errors_m, axis=-1)
+    return _measures(error_m, moved_m) | {
+        "mean_error_interval_m": _interval_m(misses_m[:, -1]),
+        "mean_error_by_horizon_m": misses_m.mean(axis=0).tolist(),
+        "phases": by_phase,
+    }
+
+
+def worst_moments(time_s: Floats, error_m: Floats, apart_s: float) -> list[dict[str, float]]:
+    """The largest misses, one for each manoeuvre."""
+    miss_m, free, worst = np.linalg.norm(error_m, axis=1), np.ones(len(time_s), bool), list[dict[str, float]]()
+    while free.any() and len(worst) < _WORST_COUNT:
+        row = np.where(free, miss_m, -1).argmax()
+        by_axis = {f"error_{axis}_m": float(value) for axis, value in zip(AXES, error_m[row], strict=True)}
+        worst.append({"time_s": float(time_s[row]), "error_m": float(miss_m[row]), **by_axis})
+        free &= np.abs(time_s - time_s[row]) > apart_s
+    return worst
+
+
+def _interval_m(miss_m: Floats) -> list[float] | None:
+    """95%. Neighbouring forecasts err alike, so it is that of the means of ten blocks of time."""
+    if len(miss_m) < _BLOCKS:
+        return None
+    means_m = [block.mean() for block in np.array_split(miss_m, _BLOCKS)]
+    half_m = student.ppf(0.975, _BLOCKS - 1) * np.std(means_m, ddof=1) / np.sqrt(_BLOCKS)
+    return [max(float(miss_m.mean() - half_m), 0.0), float(miss_m.mean() + half_m)]
 
 
 def _measures(error_m: Floats, moved_m: Floats) -> dict[str, Any]:

@@ -7,19 +7,16 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
 from gcas.compiled import Floats
 from gcas.errors import InputError, suggest
 from gcas.forecasting.examples import make_problem
-from gcas.forecasting.features import FINGERPRINT
+from gcas.forecasting.features import FINGERPRINT, kind_of
 from gcas.forecasting.forecaster import NetworkForecaster
 from gcas.forecasting.references import tune_references
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Problem, Recipe, Trained
 from gcas.learning.tuning import tune
 from gcas.prediction.forecast_model import ForecastModel
-from gcas.prediction.inference import Network
 from gcas.predictors import NETWORKS
 from gcas.settings import same_name
 from gcas.tracks import CleanTrack
@@ -33,9 +30,9 @@ RECIPE = Recipe(
     units=24,
     learning_rate=4e-3,
     batch=256,
-    weight_decay=1.0,
+    weight_decay=0.3,
     filters=24,
-    dense_units=(64, 64),
+    dense_units=(128, 128),
     hidden_units=8,
     coefficients=4,
     iterations=25,
@@ -47,12 +44,11 @@ _MOST_UNITS = 64
 _TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 # A short flight is taken in small batches, so that an epoch is still some steps.
 _FEWEST_STEPS, _SMALLEST_BATCH = 25, 16
-_TRUSTS = np.linspace(0, 1, 11)
 
 
 @dataclass(frozen=True)
 class Effort:
-    epochs: int = 10
+    epochs: int = 8
     tuning_trials: int = 0
     """Search anew for c-cla's units and learning rate, with this many trial trainings."""
     seed: int = 0
@@ -100,15 +96,14 @@ def train_forecasters(
 ) -> dict[str, Fitted]:
     """Each named forecaster, fitted to these tracks and to nothing else."""
     references = tune_references(tracks, float(times_s[-1]))
-    settings = references.to_json()
+    settings = references.to_json() | {"kinds": sorted(set(map(kind_of, tracks)))}
     fitted = {name: Fitted(tuned, settings["baselines"][name]) for name, tuned in references.baselines.items()}
     if networks := [name for name in names if name in NETWORKS]:
         problem = make_problem(tracks, references, times_s)
         jobs = [partial(_train, name, problem, effort) for name in networks]
         for name, (trained, record) in zip(networks, run_trainings(jobs, effort.workers), strict=True):
-            trust = {"trust": _trust(trained.network, problem)}
-            model = ForecastModel(name, FINGERPRINT, times_s, settings | trust, trained.network)
-            fitted[name] = Fitted(NetworkForecaster(model), record | trust | {"corrects": references.best})
+            model = ForecastModel(name, FINGERPRINT, times_s, settings, trained.network)
+            fitted[name] = Fitted(NetworkForecaster(model), record | {"corrects": references.corrected})
     return {name: fitted[name] for name in names}
 
 
@@ -129,11 +124,3 @@ def _train(name: str, problem: Problem, effort: Effort) -> tuple[Trained, dict[s
     if not all(math.isfinite(loss) for history in losses.values() for loss in history):
         raise InputError(f"The training of '{name}' diverged. Try another --seed.")
     return trained, record | losses | {"parameters": trained.parameters}
-
-
-def _trust(network: bytes, problem: Problem) -> float:
-    """The share of the correction that leaves the least error at the horizon, on the validation rows."""
-    answer = Network(network)
-    corrections_m = np.array([answer(window)[-3:] for window in problem.valid_x])
-    errors_m = np.linalg.norm(_TRUSTS[:, None, None] * corrections_m - problem.valid_y[:, -3:], axis=-1)
-    return round(float(_TRUSTS[errors_m.mean(axis=1).argmin()]), 1)

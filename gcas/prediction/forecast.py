@@ -72,10 +72,10 @@ def describe(history: States, times_s: Floats) -> tuple[Floats32, Floats, Floats
 
 
 class Forecast:
-    """The model in the `forecast` folder beside an aircraft's profile, or in another folder."""
+    """The model in the `forecast` folder beside an aircraft's profile."""
 
-    def __init__(self, aircraft: str, profile: Profile, folder: Path | None = None) -> None:
-        folder = folder or profile_path(aircraft).parent / FOLDER
+    def __init__(self, aircraft: str, profile: Profile) -> None:
+        folder = profile_path(aircraft).parent / FOLDER
         cure = f'Make one with `python tools/train_forecast.py --aircraft {aircraft}`, or use "time-to-impact".'
         if not (folder / DESCRIPTION_FILE).exists():
             raise InputError(f"gcas.trigger: the {profile.title} has no forecast model. {cure}")

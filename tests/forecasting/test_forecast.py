@@ -1,29 +1,34 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 import gcas
+from gcas.cli.app import app
 from gcas.forecasting.examples import make_problem, moments
-from gcas.forecasting.features import MIRROR, describe
-from gcas.forecasting.references import References
-from gcas.forecasting.scoring import scores
+from gcas.forecasting.features import FEATURES, describe
+from gcas.forecasting.frames import mirror_signs
+from gcas.forecasting.practice import practice_flights
+from gcas.forecasting.references import MEDIAN, References
+from gcas.forecasting.scoring import scores, worst_moments
 from gcas.forecasting.training import can_train
 from gcas.tracks.baselines import BASELINES
 
-UNTUNED = References(BASELINES, "imm", 100.0)
+UNTUNED = References(BASELINES, MEDIAN, 100.0)
 needs_tensorflow = pytest.mark.skipif(not can_train(), reason="TensorFlow is not installed")
 
 
 @pytest.fixture(scope="module")
 def trained(holding, command, tmp_path_factory):
-    """The folder of a whole forecast, of a file whose name is markup."""
+    """The folder of a whole forecast, of a file whose name is markup. An onboard log is quick to learn from."""
     folder = tmp_path_factory.mktemp("forecast")
-    holding().to_csv(folder / "$<b>$.csv", index=False)
+    holding().assign(load_factor_g=1.0).to_csv(folder / "$<b>$.csv", index=False)
     options = ["--predictors", "constant-turn,IMM,c-cla,bp", "--epochs", 15, "--workers", 1]
     places = ["--out", folder / "out", "--save-models", folder / "models"]
     return folder, json.loads(command("forecast", folder / "$<b>$.csv", *options, *places, "--json"))
@@ -51,7 +56,9 @@ def test_the_onward_forecast_is_where_the_flight_goes(trained, holding, cleaned)
     from gcas.forecasting.experiment import forecast_onward
 
     forecaster, flight = gcas.load_forecaster(trained[0] / "models/c-cla"), holding(track_deg=77)
-    (point,) = forecast_onward(forecaster, cleaned(flight[:401]), np.array([30.0]))
+    with pytest.raises(gcas.InputError, match="no track without load factor"):
+        forecast_onward(forecaster, cleaned(flight[:401]), np.array([30.0]))
+    (point,) = forecast_onward(forecaster, cleaned(flight[:401].assign(load_factor_g=1.0)), np.array([30.0]))
     assert point["time_s"] == 430
     for key in ("latitude_deg", "longitude_deg"):
         assert point[key] == pytest.approx(flight[key][430], abs=0.005)
@@ -60,7 +67,7 @@ def test_the_onward_forecast_is_where_the_flight_goes(trained, holding, cleaned)
 @needs_tensorflow
 @pytest.mark.parametrize(
     ("old", "new"),
-    [('"format": 1', '"format": 2'), ("climb", "sink"), ('"best": "', '"best": "x'), ('256": "', '256": "0')],
+    [('"format": 1', '"format": 2'), ("climb", "sink"), ('"corrected": "', '"corrected": "x'), ('256": "', '256": "0')],
 )
 def test_a_damaged_or_foreign_model_is_refused(trained, tmp_path, old, new):
     path = shutil.copytree(trained[0] / "models/bp", tmp_path / "bp") / "forecast.json"
@@ -98,23 +105,64 @@ def test_nothing_scored_reaches_tuning_or_scaling(holding, cleaned, monkeypatch)
     assert [track.column("time_s").max() for track in seen] == [found.table["time_s"].min() - 1]
 
 
-def test_validation_shares_no_stretch_with_training(holding, cleaned):
+def test_validation_shares_no_stretch_with_training(holding, cleaned, monkeypatch):
+    monkeypatch.setattr("gcas.forecasting.examples.practice_flights", lambda _: [])
     # The vertical rate, which every window holds, counts the time.
     flight = holding(2400).assign(
         altitude_m=lambda f: 1000 + f.time_s**2 / 400, vertical_rate_mps=lambda f: f.time_s / 200
     )
     problem = make_problem([cleaned(flight)], UNTUNED, np.array([30.0]))
-    starts_s = [np.sinh(x[:, -1, 21]) * 100 / 30 * 200 for x in (problem.train_x, problem.valid_x)]
+    starts_s = [np.sinh(x[:, -1, FEATURES.index("climb")]) * 100 / 30 * 200 for x in (problem.train_x, problem.valid_x)]
     train_s, valid_s = (np.abs(start_s + 15) for start_s in starts_s)
     assert (starts_s[0] < 0).any()
     assert np.abs(train_s[:, None] - valid_s).min() > 29.9
+
+
+def test_a_feed_is_learnt_beside_practice_flights_and_an_onboard_log_alone(holding, cleaned, monkeypatch):
+    monkeypatch.setattr("gcas.forecasting.practice.FLIGHTS", 3)
+    feed, log = (
+        make_problem([cleaned(holding(900).assign(**extra))], UNTUNED, np.array([30.0]))
+        for extra in ({}, {"load_factor_g": 1.0})
+    )
+    speed = FEATURES.index("speed")
+    assert np.ptp(feed.train_x[:, -1, speed]) > 0.3
+    assert max(np.ptp(x[:, -1, speed]) for x in (feed.valid_x, log.train_x)) < 0.01
+
+
+def test_practice_flights_move_as_they_report_and_turn_like_airliners(holding, cleaned):
+    errors_m, banks_deg = [], []
+    for flight in islice(practice_flights([cleaned(holding(20).assign(vertical_rate_mps=0.1))]), 20):
+        _, rows, truth_m = moments(flight, np.array([2.0]))
+        errors_m.append(np.linalg.norm(flight.reported_velocities_mps()[rows] * 2 - truth_m[:, 0], axis=1))
+        course_rad = np.radians(flight.column("track_deg"))
+        turned_rad = np.angle(np.exp(1j * (course_rad[5:] - course_rad[:-5])))
+        rate_radps = turned_rad / (flight.column("time_s")[5:] - flight.column("time_s")[:-5])
+        banks_deg.append(np.degrees(np.arctan(rate_radps * flight.column("ground_speed_mps")[5:] / 9.81)))
+    assert np.nanmedian(np.concatenate(errors_m)) < 30
+    assert 15 < np.nanquantile(np.abs(np.concatenate(banks_deg)), 0.9) < 35
+
+
+def test_practice_flights_lack_what_the_real_one_lacks(holding, cleaned):
+    flight = next(practice_flights([cleaned(holding(20))]))
+    assert np.isfinite(flight.reported_velocities_mps()).any(axis=0).tolist() == [True, True, False]
+
+
+def test_without_tensorflow_the_baselines_are_scored_and_the_cure_is_named(holding, tmp_path, monkeypatch):
+    monkeypatch.setattr("gcas.forecasting.training.can_train", lambda: False)
+    holding(200).to_csv(tmp_path / "flight.csv", index=False)
+    words = ["forecast", str(tmp_path / "flight.csv"), "--out", str(tmp_path / "out"), "--json"]
+    ran = CliRunner().invoke(app, words, catch_exceptions=False)
+    assert list(json.loads(ran.stdout)["predictors"]) == list(BASELINES)
+    assert 'pip install ".[train]"' in ran.stderr
+    with pytest.raises(gcas.InputError, match="needs TensorFlow"):
+        CliRunner().invoke(app, [*words, "--predictors", "c-cla"], catch_exceptions=False)
 
 
 def test_a_mirrored_flight_gives_the_mirrored_window(holding, cleaned):
     flight, rows = holding(120, track_deg=20), np.arange(50, 120)
     mirrored = flight.assign(longitude_deg=-flight["longitude_deg"], track_deg=360 - flight["track_deg"])
     windows = [describe(cleaned(frame), rows, UNTUNED, 30)[0] for frame in (flight, mirrored)]
-    np.testing.assert_allclose(windows[0] * MIRROR, windows[1], atol=1e-4)
+    np.testing.assert_allclose(windows[0] * mirror_signs(FEATURES), windows[1], atol=1e-4)
 
 
 def test_a_bridged_height_is_not_truth(holding, cleaned):
@@ -129,6 +177,20 @@ def test_measures_by_hand():
     assert (found["mean_error_m"], found["phases"]["cruise"]["mean_error_m"]) == (10, 15)
     assert found["rmse_m"]["north"] == pytest.approx(45**0.5)
     assert (found["mae_m"]["up"], found["mape_percent"]["north"]) == (6, pytest.approx(3))
+
+
+def test_the_interval_covers_the_mean_of_errors_that_come_in_runs():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(200):
+        errors_m = rng.uniform(0, 2, 40).repeat(10)[:, None, None] * [1.0, 0, 0]
+        low_m, high_m = scores(errors_m, errors_m, np.full(400, "cruise"))["mean_error_interval_m"]
+        covered += low_m < 1 < high_m
+    assert 180 <= covered <= 198
+
+
+def test_the_worst_moments_are_of_different_manoeuvres():
+    error_m = np.outer([1, 8, 9, 2, 1, 5, 1], [0, 0, -1.0])
+    assert [(one["time_s"], one["error_m"]) for one in worst_moments(np.arange(7.0), error_m, 2)] == [(2, 9), (5, 5)]
 
 
 @pytest.mark.parametrize(

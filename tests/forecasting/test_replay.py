@@ -46,6 +46,8 @@ def test_positions_alone_at_one_hertz_nearly_do_too(dive, command, tmp_path):
     assert "bank (100% of rows)" in printed
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["flyups"][0]["start_s"] == pytest.approx(protected["flyups"][0]["start_s"], abs=0.7)
+    command("report", tmp_path / "out", "--units", "aviation")
+    assert "Clearance: least, ft" in (tmp_path / "out/report.html").read_text()
 
 
 def test_bank_and_load_factor_are_those_of_a_coordinated_turn(holding, cleaned, f16):

@@ -74,6 +74,12 @@ def test_velocity_that_contradicts_the_positions_is_blanked(flight, cleaned, wro
     assert np.isnan(track.reported_velocities_mps()[15:, :2]).all()
 
 
+def test_one_reversed_track_angle_is_blanked_and_the_rest_are_kept(flight, cleaned):
+    frame = flight()
+    frame.loc[100, "track_deg"] += 180
+    assert np.flatnonzero(np.isnan(cleaned(frame).column("track_deg"))).tolist() == [100, 101]
+
+
 def test_the_date_line_and_north_are_no_seams(flight, cleaned):
     there = cleaned(flight(turn_deg_s=-0.5, longitude_deg=179.95))
     here = cleaned(flight(turn_deg_s=-0.5))

@@ -1,5 +1,6 @@
 """The C-CLA paper: four networks on three analytic curves."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,7 +15,17 @@ from gcas.forecasting.training import NEEDS_TENSORFLOW, Effort, can_train, run_t
 from gcas.learning.problem import DEEP_NETWORKS, Problem, Recipe
 from gcas.learning.tuning import tune
 
-RECIPE = Recipe(units=64, learning_rate=1e-3, batch=32, filters=64, kernel_width=3, stride=1, heads=4, dense_units=())
+RECIPE = Recipe(
+    units=64,
+    learning_rate=1e-3,
+    batch=32,
+    weight_decay=0,
+    filters=64,
+    kernel_width=3,
+    stride=1,
+    heads=4,
+    dense_units=(),
+)
 WINDOW, TRAINING_SHARE, MOST_UNITS = 10, 0.8, 256
 WIND_SIGMA = 0.01
 _POINTS = 1000
@@ -57,24 +68,29 @@ def reproduce_c_cla(seeds: int = 3, epochs: int = 100, tuning_trials: int = 40, 
     return gather({"paper": "c-cla", "axes": ["x", "y", "z"], **effort_made}, curves(), TRAINING_SHARE, trials)
 
 
-def _problem(curve: Floats, protocol: str) -> tuple[Problem, Split]:
-    parts = split(curve, protocol, WINDOW, TRAINING_SHARE, lowest=0.0)
-    return Problem._make(part.astype(np.float32) for part in (*parts[:4], np.ones(TARGETS))), parts
+def _problem(curve: Floats, protocol: str, recipe: Recipe) -> tuple[Problem, Recipe, Split]:
+    """Keras spends longer on starting so short an epoch than on its steps, so up to ten are run as one."""
+    parts, together = split(curve, protocol, WINDOW, TRAINING_SHARE, lowest=0.0), math.gcd(recipe.epochs, 10)
+    train = (rows.repeat(together, axis=0) for rows in (parts.train_x, parts.train_y))
+    tables = *train, parts.valid_x, parts.valid_y, np.ones(TARGETS)
+    problem = Problem._make(table.astype(np.float32) for table in tables)
+    return problem, replace(recipe, epochs=recipe.epochs // together), parts
 
 
 def _search(protocol: str, effort: Effort) -> dict[str, Any]:
-    trial = replace(RECIPE, epochs=max(round(_TRIAL_SHARE_OF_EPOCHS * effort.epochs), 1))
-    return tune("cpo", _problem(curves()["loop"], protocol)[0], trial, MOST_UNITS, effort.tuning_trials, plain=True)
+    epochs = max(round(_TRIAL_SHARE_OF_EPOCHS * effort.epochs), 1)
+    problem, trial, _ = _problem(curves()["loop"], protocol, replace(RECIPE, epochs=epochs))
+    return tune("cpo", problem, trial, MOST_UNITS, effort.tuning_trials)
 
 
 def _trials(name: str, protocol: str, recipe: Recipe, seeds: int) -> list[Trial]:
-    from gcas.learning.fitting import fit_plain
+    from gcas.learning.fitting import fit_deep
 
     trials = []
     for case, curve in curves().items():
-        problem, parts = _problem(curve, protocol)
+        problem, shortened, parts = _problem(curve, protocol, recipe)
         for seed in range(seeds):
-            network, (losses, _) = fit_plain(DEEP_NETWORKS[name], problem, replace(recipe, seed=seed))
-            answers = network.predict_on_batch(parts.test_x.astype(np.float32))
+            network, (losses, _) = fit_deep(DEEP_NETWORKS[name], problem, replace(shortened, seed=seed))
+            answers = np.asarray(network(parts.test_x.astype(np.float32)))
             trials.append(Trial(case, protocol, name, parts.restore(answers), losses))
     return trials

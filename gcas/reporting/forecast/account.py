@@ -30,12 +30,9 @@ def forecast_account(summary: dict[str, Any], units: Units) -> Account:
     cautions = []
     if results[best]["forecasts"] * summary["horizons_s"][0] < _FEWEST_HORIZONS_SCORED * summary["horizon_s"]:
         cautions.append("Little flight was scored, so the ranking rests on a few manoeuvres.")
-    if untrusted := [name for name, result in results.items() if result["fit"].get("trust") == 0]:
-        corrected = results[untrusted[0]]["fit"]["corrects"]
-        cautions.append(f"Correcting {corrected} did not help in validation, so {', '.join(untrusted)} repeat it.")
 
     measures = [f"{name}, {unit.symbol}: {' / '.join(AXES)}" for name in ("RMSE", "MAE")]
-    header = [f"Mean, {unit.symbol}", f"95%, {unit.symbol}", *measures, f"MAPE, %: {' / '.join(AXES)}"]
+    header = [f"Mean, {unit.symbol}", f"95th percentile, {unit.symbol}", *measures, f"MAPE, %: {' / '.join(AXES)}"]
     by_phase = [
         [phase, name, *_cells(result["phases"][phase], unit)]
         for phase in results[best]["phases"]
@@ -44,8 +41,8 @@ def forecast_account(summary: dict[str, Any], units: Units) -> Account:
     tables = [
         Table(
             f"Error at {horizon}",
-            ["Forecaster", *header],
-            [[name, *_cells(result, unit)] for name, result in results.items()],
+            ["Forecaster", f"Mean (95% interval), {unit.symbol}", *header[1:]],
+            [[name, _mean(result, unit), *_cells(result, unit)[1:]] for name, result in results.items()],
         ),
         Table(f"Error at {horizon}, by phase", ["Phase", "Forecaster", *header], by_phase),
         Table(
@@ -56,6 +53,7 @@ def forecast_account(summary: dict[str, Any], units: Units) -> Account:
                 for name, result in results.items()
             ],
         ),
+        _worst_table(best, results[best]["worst"], unit),
         onward_table(best, results[best]["onward"], units),
     ]
     title = f"Forecast of {Path(summary['track']['source']).name}"
@@ -77,8 +75,20 @@ def onward_table(name: str, points: list[dict[str, float]], units: Units) -> Tab
     return Table(f"Onward from the track's end, by {name}", header, rows)
 
 
+def _worst_table(name: str, moments: list[dict[str, float]], unit: Unit) -> Table:
+    keys = ["error_m", *(f"error_{axis}_m" for axis in AXES)]
+    header = ["Made at, s", *(f"{label.capitalize()}, {unit.symbol}" for label in ("error", *AXES))]
+    rows = [[f"{moment['time_s']:,.1f}", *(_size(unit(moment[key])) for key in keys)] for moment in moments]
+    return Table(f"The worst forecasts of {name}", header, rows)
+
+
+def _mean(result: dict[str, Any], unit: Unit) -> str:
+    ends = " to ".join(_size(unit(end_m)) for end_m in result["mean_error_interval_m"] or [])
+    return _size(unit(result["mean_error_m"])) + f" ({ends})" * bool(ends)
+
+
 def _size(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2f}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.1f}" if abs(value) >= 1 else f"{value:.2f}"
 
 
 def _cells(measures: dict[str, Any], unit: Unit) -> list[str]:

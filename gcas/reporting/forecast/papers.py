@@ -76,7 +76,9 @@ def paper_account(summary: Summary, _: Units) -> Account:
     if paper == "c-cla":
         findings.append(f"Trained for {summary['epochs']} epochs, and tuned in {summary['tuning_trials']} trials.")
     title = f"The {paper} paper's experiment" + (f", on {Path(summary['source']).name}" if "source" in summary else "")
-    verdict = f"As published, {paper} beats {plain} in {wins} of {len(cases)} cases, and constant velocity in {trivial_wins}"
+    verdict = (
+        f"As published, {paper} beats {plain} in {wins} of {len(cases)} cases, and constant velocity in {trivial_wins}"
+    )
     return Account(title, verdict, findings, [], [main, *tables])
 
 
@@ -86,7 +88,9 @@ def paper_drawings(findings: Findings, _: Units) -> Iterator[Drawing]:
     for protocol in PROTOCOLS:
         caption = "The whole path with the first seed's predictions, and each axis over the test rows."
         yield Drawing(f"paths-{protocol}", f"Paths, {protocol} protocol", caption, _paths(findings, protocol))
-    yield Drawing("convergence", "Training", "Mean squared error on the scaled rows, first seed.", _losses(summary))
+    yield Drawing(
+        "convergence", "Training", "The loss on the scaled training rows, for the first seed.", _losses(summary)
+    )
 
 
 @styled
@@ -135,8 +139,11 @@ def _losses(summary: Summary) -> Figure:
     for row, protocol in zip(figure.subplots(len(PROTOCOLS), len(cases)), PROTOCOLS, strict=True):
         for axes, case in zip(row, cases, strict=True):
             for result in _results(summary, case, protocol):
-                axes.plot(result["losses"], **look(result["method"]) | {"marker": ""})
-            step = "Epoch" if summary["paper"] == "c-cla" else "Iteration"
+                steps = np.arange(len(result["losses"]))
+                if "epochs" in summary:
+                    steps = (steps + 1) * summary["epochs"] / len(steps)
+                axes.plot(steps, result["losses"], **look(result["method"]) | {"marker": ""})
+            step = "Epoch" if "epochs" in summary else "Iteration"
             axes.set(title=f"{case.capitalize()}, {protocol}", yscale="log", xlabel=step, ylabel="Training loss")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure

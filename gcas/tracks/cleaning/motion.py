@@ -8,6 +8,7 @@ from gcas.tracks.track import Flags, Rows
 
 EARTH_RADIUS_M = 6_371_000.0
 CHECK_WINDOW_S, DISTRUST_S = 30.0, 60.0
+HARDEST_TURN_MPS2, VELOCITY_SLACK_MPS = 100.0, 10.0
 PHASE_WINDOW_S, CLIMB_MPS, TAXI_MPS = 20.0, 1.5, 15.0
 PHASES = ("ground", "climb", "descent", "cruise")
 
@@ -58,7 +59,10 @@ def contradictions(time_s: Floats, starts: Rows, positions_m: Floats, velocities
     horizontal = np.hypot(misses_m[:, 0], misses_m[:, 1]) > 100 + timing_m + 0.1 * flown_m
     late_m = TIMING_SLACK_S * np.abs(velocities_mps[:, 2])
     vertical = np.abs(misses_m[:, 2]) > 100 + late_m + 0.3 * over_window(np.abs(steps_m[:, 2]))
-    return distrusted(horizontal), distrusted(vertical)
+    # One wild row, such as a track angle averaged across its wrap, is lost in the sum but would upset a filter.
+    change_mps = np.linalg.norm((velocities_mps - velocities_mps[previous])[:, :2], axis=1)
+    leaps = change_mps > VELOCITY_SLACK_MPS + HARDEST_TURN_MPS2 * (time_s - time_s[previous])
+    return distrusted(horizontal) | leaps, distrusted(vertical)
 
 
 def phase_codes(time_s: Floats, starts: Rows, positions_m: Floats, rate_mps: Floats) -> Rows:
