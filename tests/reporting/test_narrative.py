@@ -40,7 +40,7 @@ def test_a_flyup_is_explained_in_either_units(result):
     row = result.trajectory.iloc[20]
     assert narrative.explain_flyup(result.recording, 0, AVIATION) == (
         f"Fly-up 1 began at 2.0 s, {row.clearance_m / 0.3048:,.0f} ft above the ground at {row.airspeed_kcas:.0f} kt "
-        "CAS in a 30° dive, as the scenario commanded. It was still flying when the run ended."
+        "CAS in a dive of 30°, as the scenario commanded. It was still flying when the run ended."
     )
     assert f"{row.clearance_m:.0f} m above" in narrative.explain_flyup(result.recording, 0, SI)
 

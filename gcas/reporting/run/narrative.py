@@ -145,14 +145,16 @@ def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
     path = _CHECKED_PATHS[trigger]
     if trigger == "recovery" and len(recording.escapes) > 1:
         path = f"the best of its {len(recording.escapes)} escapes"
-    fate = f"cleared the ground by {height(clearance_m)}" if clearance_m > 0 else "met the ground"
+    fate = "met the ground"
+    if clearance_m > 0:
+        fate = f"cleared the ground by {height(clearance_m)} against a buffer of {height(buffer_m)}"
     doubts = ", on a fallback prediction" * flyup["fallback"] + ", over a void in the map" * flyup["on_void"]
-    return f"because {path} {fate} against a buffer of {height(buffer_m)}{doubts}"
+    return f"because {path} {fate}{doubts}"
 
 
 def _flight_condition(recording: Recording, row: int, units: Units) -> str:
     path_deg = round(float(recording.columns["flight_path_deg"][row]))
-    path = f"in a {abs(path_deg)}° {'climb' if path_deg > 0 else 'dive'}" if path_deg else "in level flight"
+    path = f"in a {'climb' if path_deg > 0 else 'dive'} of {abs(path_deg)}°" if path_deg else "in level flight"
     return f"{units.speed.text(recording.columns['airspeed_kcas'][row] * MPS_PER_KT)} CAS {path}"
 
 
