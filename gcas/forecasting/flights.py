@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gcas.flight.profile import load_profile
 from gcas.result import Result
 from gcas.scenario.files import load_scenario
 from gcas.scenario.terrain import TerrainSettings
@@ -30,7 +31,7 @@ def encounter_flights(
     rng, terrain = np.random.default_rng(seed), open_terrain(TerrainSettings(source="sierra"))
     for index in range(count):
         draws = dict(zip(DRAWS, rng.standard_normal(len(DRAWS)).tolist(), strict=True))
-        keys: dict[str, Any] = draw_encounter(kinds[index % len(kinds)], draws, terrain)
+        keys: dict[str, Any] = draw_encounter(kinds[index % len(kinds)], draws, terrain, load_profile(aircraft).limits)
         start = keys.pop("start")
         start["altitude_msl_m"] = start.pop("altitude_agl_m") + rng.uniform(*_GROUND_RANGE_M)
         if not mishaps:
