@@ -2,10 +2,11 @@
 
 import math
 from functools import cached_property
+from itertools import product
 
 from gcas.compiled import Floats
 from gcas.coupling.autopilot import Autopilot
-from gcas.flight.recovery import choose_roll_direction
+from gcas.flight.recovery import roll_directions
 from gcas.flight.state import CYCLES_PER_S, cycle_at
 from gcas.scenario.schema import Scenario
 from gcas.simulation import Simulation
@@ -76,18 +77,16 @@ class UnprotectedFlight:
     def clears(self, cycle: int, margin_m: float) -> bool:
         """Whether any escape, begun at a cycle and held for the look-ahead, stays more than a margin above ground."""
         if (cycle, margin_m) not in self._flown:
-            escapes = self._simulation.profile.recovery.escapes
-            self._flown[cycle, margin_m] = any(
-                self.least_clearance_m(cycle, escape, margin_m) > margin_m for escape in escapes
-            )
+            ways = product(self._simulation.profile.recovery.escapes, roll_directions(self._snapshots[cycle].state))
+            self._flown[cycle, margin_m] = any(self.least_clearance_m(cycle, *way, margin_m) > margin_m for way in ways)
         return self._flown[cycle, margin_m]
 
-    def least_clearance_m(self, cycle: int, escape: str, give_up_m: float = 0.0) -> float:
+    def least_clearance_m(self, cycle: int, escape: str, roll_direction: float, give_up_m: float = 0.0) -> float:
         """Fly one branch, in the same air, until it is sure to clear or has come down to `give_up_m`."""
         world, profile = self._simulation.world, self._simulation.profile
         state, least_m = self._snapshots[cycle].state, math.inf
         world.plant.restore(self._snapshots[cycle])
-        autopilot = Autopilot(profile, escape, choose_roll_direction(state))
+        autopilot = Autopilot(profile, escape, roll_direction)
         held_cycles = cycle_at(profile.recovery.look_ahead_s)
         for later in range(cycle, cycle + held_cycles):
             state, contact, _ = world.fly_cycle(world.plant, state, autopilot.controls, world.air_of(later))

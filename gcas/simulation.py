@@ -85,6 +85,7 @@ class Simulation:
         armed = math.isfinite(sum(sensed)) and not self.scenario.aircraft.gear_down
         self._verdict = verdict = trigger.assess(situation, scanner) if armed else STAND_DOWN
         escape = verdict.escape or self._first_escape
+        roll_direction = roll_direction if verdict.roll_direction is None else verdict.roll_direction
         change = self._handover.update(
             self.world.cycle,
             fire=verdict.fire,
@@ -96,9 +97,8 @@ class Simulation:
         )
         if change in ("triggered", "commanded"):
             self._release = Release()
-            self._flyups.append(
-                describe_flyup(time_s, change, situation._replace(escape=escape), verdict, predictor, scanner)
-            )
+            chosen = situation._replace(escape=escape, roll_direction=roll_direction)
+            self._flyups.append(describe_flyup(time_s, change, chosen, verdict, predictor, scanner))
         elif change == "switched":
             self._flyups[-1] = self._flyups[-1]._replace(switches=(*self._flyups[-1].switches, (time_s, escape)))
         elif change:

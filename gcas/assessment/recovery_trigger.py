@@ -9,6 +9,7 @@ import numpy as np
 from gcas.assessment.verdict import STAND_DOWN, Buffer, Ground, Verdict
 from gcas.compiled import Floats, kernel
 from gcas.flight.exchange import Corridor, Predictor, Situation
+from gcas.flight.recovery import PULL_THROUGH, roll_directions
 from gcas.flight.state import CYCLE_S
 
 _SINK_SMOOTHING = 0.3
@@ -32,6 +33,9 @@ class _Trend(NamedTuple):
     regime: tuple[float, bool]
 
 
+_Trends = dict[tuple[str, bool], _Trend]
+
+
 class RecoveryTrigger:
     """With several escapes it fires when the last is about to close, and names that one."""
 
@@ -39,18 +43,16 @@ class RecoveryTrigger:
         self._predictor, self._allowances, self._warning_s = predictor, allowances, warning_s
         self._first, *self._others = escapes
         self._most_open = self._first
-        self._trends: dict[str, _Trend] = {}
+        self._trends: _Trends = {}
 
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
         """`situation.escape` is the one being flown, or else the first."""
         trends, self._trends = self._trends, {}
         if not self._others:
-            return self._assess_escape(situation, ground, trends.get(self._first))
+            return self._assess_escape(situation, ground, trends)
         verdicts = {}
         for escape in dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
-            verdicts[escape] = verdict = self._assess_escape(
-                situation._replace(escape=escape), ground, trends.get(escape)
-            )
+            verdicts[escape] = verdict = self._assess_escape(situation._replace(escape=escape), ground, trends)
             # While one escape gives no warning, the rest can change no decision.
             if verdict.valid and not verdict.warning:
                 break
@@ -62,8 +64,18 @@ class RecoveryTrigger:
         outdone = flown is not None and flown.fire and _spare_m(best) > _spare_m(flown) + _WORTH_SWITCHING_M
         return best._replace(switch=way_ahead_is_clear or outdone)
 
-    def _assess_escape(self, situation: Situation, ground: Ground, trend: _Trend | None) -> Verdict:
+    def _assess_escape(self, situation: Situation, ground: Ground, trends: _Trends) -> Verdict:
+        """Inverted in a steep dive it may roll upright or pull through, and the ground decides which."""
+        verdict = self._assess_path(situation, ground, trends)
+        for direction in roll_directions(situation.state)[1:] if verdict.warning else ():
+            other = self._assess_path(situation._replace(roll_direction=direction), ground, trends)
+            verdict = max(verdict, other, key=_openness)
+        return verdict
+
+    def _assess_path(self, situation: Situation, ground: Ground, trends: _Trends) -> Verdict:
         state, allowances = situation.state, self._allowances
+        way = situation.escape, situation.roll_direction == PULL_THROUGH
+        trend = trends.get(way)
         prediction = self._predictor.predict(situation)
         points_m, lowest_msl_m = corridor_points(
             *prediction[1:4], state.altitude_msl_m, allowances.horizontal_m, allowances.bound_scale
@@ -78,29 +90,31 @@ class RecoveryTrigger:
         timing_m = scan.clearance_m - ground.scan(corridor, step_m).clearance_m
         rise_mps = -state.down_mps
         regime = situation.roll_direction, prediction.fallback
+        prediction_m = allowances.bound_scale * float(prediction.vertical_bound_m[scan.segment + 1])
+        clearance_m = scan.clearance_m + prediction_m
         if trend is not None:
             # The jump when the roll changes side, or another predictor takes over, is no trend.
             most_m = math.inf if regime == trend.regime else 2.0 * math.hypot(*step_m)
-            timing_m = max(timing_m, min(trend.clearance_m - scan.clearance_m, most_m))
+            timing_m = max(timing_m, min(trend.clearance_m - clearance_m, most_m))
             risen_m = min(max(lowest_msl_m - trend.lowest_msl_m, -most_m), most_m)
             rise_mps = trend.rise_mps + _SINK_SMOOTHING * (risen_m / CYCLE_S - trend.rise_mps)
-        self._trends[situation.escape] = _Trend(scan.clearance_m, lowest_msl_m, rise_mps, regime)
+        self._trends[way] = _Trend(clearance_m, lowest_msl_m, rise_mps, regime)
         timing_m = timing_m if 0.0 < timing_m < math.inf else 0.0
 
         floor_m = allowances.minimum_m + allowances.map_m + allowances.navigation_m + timing_m
         velocity_mps = (state.north_mps, state.east_mps, rise_mps)
         time_to_flyup_s = ground.time_to_floor_s(corridor, scan.clearance_m, velocity_mps, floor_m, self._warning_s)
-        prediction_m = allowances.bound_scale * float(prediction.vertical_bound_m[scan.segment + 1])
         return Verdict(
             scan.clearance_m <= floor_m,
             time_to_flyup_s <= self._warning_s,
             time_to_flyup_s,
-            scan.clearance_m + prediction_m,
+            clearance_m,
             Buffer(allowances.minimum_m, prediction_m, allowances.map_m, allowances.navigation_m, timing_m),
             situation.escape,
             prediction,
             corridor,
             scan,
+            roll_direction=situation.roll_direction,
         )
 
 

@@ -37,6 +37,8 @@ class Verdict(NamedTuple):
     corridor: Corridor | None = None
     scan: Scan | None = None
     valid: bool = True
+    roll_direction: float | None = None
+    """How to begin that escape. By default, as the situation says."""
     switch: bool = False
     """Whether a fly-up under way should change to `escape`."""
 

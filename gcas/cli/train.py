@@ -18,7 +18,7 @@ def train(
     ] = None,
     flights: Annotated[
         int, typer.Option(help="Recoveries to learn from. More are flown to calibrate and test.")
-    ] = 45000,
+    ] = 50000,
     epochs: Annotated[int, typer.Option(help="Passes over them.")] = 36,
     load_factor_g: Annotated[float | None, typer.Option(help="The recovery's pull, if not the profile's.")] = None,
     tune: Annotated[

@@ -15,7 +15,7 @@ class Situation(NamedTuple):
     """The last ten sensed states, ending with that one. NaN where the sensors dropped out."""
     escape: str
     roll_direction: float
-    """1 if the recovery would roll right, -1 if left."""
+    """1 if the recovery would roll right, -1 if left, and 0 if it would pull through the vertical instead."""
     latency_s: float = 0.0
     noise_level: float = 0.0
     """0 for exact sensors, 1 for the noise of GPS-grade ones."""

@@ -14,11 +14,15 @@ from gcas.units import GRAVITY_MPS2
 LAW_VERSION = 1
 """Part of every model's fingerprint: raise it when this law or the steering changes."""
 
+PULL_THROUGH = 0.0
+
 _UNLOADED_G = 0.5
 _PULL_BLEND_RAD = math.radians(30)
 _DIRECTION_BINDS_S = 1.0
 _ROLL_CARRY_S = 0.25
 _EITHER_WAY_RAD = math.radians(174)
+_MAY_PULL_THROUGH_SINE = math.sin(math.radians(55))
+_PULL_THROUGH_RAD, _PITCH_CARRY_S = math.radians(80), 1.0
 _TURNING_SHARE, _SLOWEST_TURN_G = 0.95, 1.1
 _GENTLE_DESCENT_RAD = math.radians(2)
 _LEAST_TRADE_RAD = math.radians(12)
@@ -52,12 +56,23 @@ def law_settings(recovery: Recovery, escape: Escape) -> Floats:
     )
 
 
-def choose_roll_direction(state: State) -> float:
-    """1 for right, -1 for left. Chosen once for both predictor and law, because inverted either way would do."""
-    _, _, lift, wing = axes_of(state)
+def roll_directions(state: State) -> tuple[float, ...]:
+    """The ways to begin a recovery, the likelier to be better first: 1 rolls right, -1 left, and 0 pulls through.
+
+    One is chosen once for both predictor and law, because inverted any of them might do.
+    """
+    _, path, lift, wing = axes_of(state)
     roll_rad = roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps)
     # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
-    return 1.0 if abs(roll_rad) > _EITHER_WAY_RAD else math.copysign(1.0, roll_rad)
+    side = 1.0 if abs(roll_rad) > _EITHER_WAY_RAD else math.copysign(1.0, roll_rad)
+    if lift[2] <= 0.0 or path[2] < _MAY_PULL_THROUGH_SINE:
+        return (side,)
+    coming_rad = math.asin(min(path[2], 1.0)) + _PITCH_CARRY_S * state.pitch_rate_radps
+    return (PULL_THROUGH, side) if coming_rad > _PULL_THROUGH_RAD else (side, PULL_THROUGH)
+
+
+def choose_roll_direction(state: State) -> float:
+    return roll_directions(state)[0]
 
 
 @kernel
@@ -83,7 +98,8 @@ def guide(
     roll_rad = roll_error_rad(lift, wing, bank_rad)
     if elapsed_s < _DIRECTION_BINDS_S and roll_rad * roll_direction < -2.0:
         roll_rad += math.tau * roll_direction
-    roll_rad *= bank_meaning(path)
+    pulling_through = roll_direction == PULL_THROUGH and lift[2] > 0.0 and path[2] > 0.0
+    roll_rad *= 0.0 if pulling_through else bank_meaning(path)
 
     # The climb follows the speed, and so settles at what the engine can sustain at that altitude.
     spare_speed = clip((pace - 1.0) / 0.3, -0.3, 1.0)

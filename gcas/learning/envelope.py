@@ -42,12 +42,15 @@ class Draw(NamedTuple):
     entry: Entry
     wind: WindSettings
     style: str
+    sudden: bool
+    """Whether the manoeuvre has only just begun."""
 
 
 def draw_flight(profile: Profile, rng: np.random.Generator, focus: str) -> Draw:
     """From the whole envelope, or with a focus on where the worst errors lie.
 
     "hard" flights roll out of a dive too slowly to have all the g. "edge" flights are in corners that few others reach.
+    "aerobatic" flights are in the first instants of a manoeuvre, or on the way down a loop.
     """
     limits = profile.limits
     style = str(rng.choice(list(_STYLES), p=list(_STYLES.values())))
@@ -61,6 +64,10 @@ def draw_flight(profile: Profile, rng: np.random.Generator, focus: str) -> Draw:
     if corner:
         path_deg, bank_deg = rng.uniform(-90, -72 if corner == "vertical" else 0), rng.uniform(-180, 180)
         pace = rng.uniform(0, 0.15) if corner == "slow" else pace
+    sudden = focus == "aerobatic" and rng.random() < 0.5
+    if focus == "aerobatic":
+        style = str(rng.choice(["turn", "oblique_loop", "bank"] if sudden else ["loop", "oblique_loop"]))
+        path_deg, bank_deg = (rng.normal(0, 8), 0.0) if sudden else (rng.uniform(-65, -20), 180 + rng.normal(0, 10))
     if not limits.aerobatic:
         style = _INSTEAD_OF_AEROBATICS.get(style, style)
         path_deg, bank_deg = path_deg * (0.6 if path_deg < 0 else 0.3), bank_deg * 0.7
@@ -77,7 +84,7 @@ def draw_flight(profile: Profile, rng: np.random.Generator, focus: str) -> Draw:
     mass_kg = limits.usual_mass_kg if rng.random() < 0.4 else rng.uniform(limits.min_mass_kg, limits.max_mass_kg)
     angles_rad = rng.uniform(0, math.tau), math.radians(path_deg), math.radians(bank_deg)
     entry = Entry(rng.uniform(-60, 60), 0.0, altitude_m, airspeed_kcas, *angles_rad, mass_kg)
-    return Draw(entry, _draw_wind(rng), style)
+    return Draw(entry, _draw_wind(rng), style, sudden)
 
 
 def _attitude_deg(style: str, rng: np.random.Generator) -> tuple[float, float]:
@@ -112,6 +119,11 @@ def draw_lead_in(profile: Profile, rng: np.random.Generator, draw: Draw, trimmed
     """The manoeuvre under way at the fly-up; sometimes the pilot has just let go or begun to roll."""
     if draw.style == "hands_off" and rng.random() < 0.08:
         return [(partial(_begin, profile, rng, "hands_off", trimmed), int(rng.integers(0, 10)))]
+    if draw.sudden:
+        # A turn or loop takes its bank from the state that it begins in, so it is shown a banked one.
+        aimed = trimmed._replace(bank_rad=rng.uniform(-1.45, 1.45))
+        flying = _begin(profile, rng, draw.style, trimmed, aimed)
+        return [(lambda _: flying, int(rng.integers(1, 10)))]
     legs: list[Leg] = [(partial(_begin, profile, rng, draw.style, trimmed), int(rng.integers(10, 30)))]
     if draw.style != "hands_off" and rng.random() < 0.45:
         change = str(rng.choice(["hands_off", "bank"]))

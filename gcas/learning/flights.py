@@ -10,7 +10,7 @@ from gcas.compiled import Floats, Floats32
 from gcas.coupling.autopilot import Autopilot
 from gcas.flight.atmosphere import true_airspeed_mps
 from gcas.flight.profile import Profile
-from gcas.flight.recovery import choose_roll_direction
+from gcas.flight.recovery import roll_directions
 from gcas.flight.state import CONTROLS_PER_CYCLE, CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, Controls, State, States
 from gcas.learning.envelope import Draw, draw_flight, draw_lead_in
 from gcas.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
@@ -47,7 +47,7 @@ def fly_batch(
     rng, plant = np.random.default_rng(seed), Plant(profile)
     flights: list[tuple[object, ...]] = []
     while len(flights) < count:
-        flight = _fly_one(profile, plant, rng, draw_flight(profile, rng, focus), blind_too)
+        flight = _fly_one(profile, plant, rng, draw_flight(profile, rng, focus), len(flights), blind_too)
         if np.isfinite(flight[1]).all():
             flights.append(flight)
         else:
@@ -56,7 +56,7 @@ def fly_batch(
 
 
 def _fly_one(
-    profile: Profile, plant: Plant, rng: np.random.Generator, draw: Draw, blind_too: bool
+    profile: Profile, plant: Plant, rng: np.random.Generator, draw: Draw, number: int, blind_too: bool
 ) -> tuple[States, Floats32, Floats32, float, float, float]:
     longest_s = MAX_LOOK_AHEADS * profile.recovery.look_ahead_s
     draws = rng.standard_normal((int((longest_s + _LEAD_IN_LIMIT_S) * CYCLES_PER_S) + 2, DRAWS_PER_CYCLE))
@@ -76,7 +76,8 @@ def _fly_one(
     escape = int(rng.integers(len(escapes)))
     # Late or noisy sensors sometimes choose the slightly longer way round.
     misjudged_rad = rng.normal(0, 0.25) * (rng.random() < 0.25)
-    roll_direction = choose_roll_direction(state._replace(bank_rad=state.bank_rad + misjudged_rad))
+    directions = sorted(roll_directions(state._replace(bank_rad=state.bank_rad + misjudged_rad)), key=abs)
+    roll_direction = directions[number % len(directions)]
 
     def recover(winds: list[Wind]) -> Floats32:
         autopilot = Autopilot(profile, escapes[escape], roll_direction)

@@ -36,7 +36,7 @@ def train(
     predictors: Sequence[str] = ("c-cla",),
     out: str | os.PathLike[str] | None = None,
     *,
-    flights: int = 45000,
+    flights: int = 50000,
     epochs: int = 36,
     load_factor_g: float | None = None,
     tuning_evaluations: int = 0,

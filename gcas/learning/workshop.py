@@ -21,19 +21,20 @@ from gcas.prediction.point_mass import PATH_POINTS
 from gcas.storage import read_json, replacing, write_json
 
 IMPERFECT_SHARE = 0.35
-LEARNT_FROM: tuple[Part, ...] = ("training", "hard", "edge")
+LEARNT_FROM: tuple[Part, ...] = ("training", "hard", "edge", "aerobatic")
 _DATA_SEED = 1
 _AXIS_IMPORTANCE = (0.3, 0.5, 1.0)
 # Flights in each part, for each flight that is learnt from.
 _SHARES: dict[Part, float] = {
-    "training": 22 / 45,
-    "hard": 14 / 45,
-    "edge": 9 / 45,
-    "validation": 10 / 45,
-    "calibration": 9 / 45,
-    "test": 10 / 45,
-    "oracle-calibration": 1.5 / 45,
-    "oracle-test": 0.5 / 45,
+    "training": 22 / 50,
+    "hard": 14 / 50,
+    "edge": 9 / 50,
+    "aerobatic": 5 / 50,
+    "validation": 10 / 50,
+    "calibration": 9 / 50,
+    "test": 10 / 50,
+    "oracle-calibration": 1.5 / 50,
+    "oracle-test": 0.5 / 50,
 }
 _FEWEST_FLIGHTS = 30
 

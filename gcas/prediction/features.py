@@ -29,6 +29,11 @@ _CYCLE_COUNT, _COUNT = len(CYCLE_FEATURES), len(FEATURES)
 
 
 @kernel
+def _mirror(roll_direction: float) -> float:
+    return -1.0 if roll_direction < 0.0 else 1.0
+
+
+@kernel
 def exit_frame(history: States, times_s: Floats, path_m: Floats, roll_direction: float) -> tuple[Vector, Vector]:
     """The horizontal unit vectors ahead and aside."""
     step_s = times_s[-1] - times_s[-2]
@@ -36,7 +41,8 @@ def exit_frame(history: States, times_s: Floats, path_m: Floats, roll_direction:
     east = path_m[-1, 1] - path_m[-2, 1] - history[-1]["mean_wind_east_mps"] * step_s
     heading_rad = math.atan2(east, north)
     sine, cosine = math.sin(heading_rad), math.cos(heading_rad)
-    return (cosine, sine, 0.0), (-sine * roll_direction, cosine * roll_direction, 0.0)
+    side = _mirror(roll_direction)
+    return (cosine, sine, 0.0), (-sine * side, cosine * side, 0.0)
 
 
 @kernel
@@ -53,16 +59,16 @@ def _roughness(history: States) -> tuple[float, float]:
 
 @kernel
 def describe(
-    history: States, law: Floats, side: float, latency_s: float, noise_level: float, times_s: Floats, path_m: Floats
+    history: States, law: Floats, roll: float, latency_s: float, noise_level: float, times_s: Floats, path_m: Floats
 ) -> Floats32:
-    """A row of FEATURES for each cycle, given the point mass's path. `side` is the roll direction."""
-    ahead, aside = exit_frame(history, times_s, path_m, side)
-    now = history[-1]
+    """A row of FEATURES for each cycle, given the point mass's path. `roll` is the roll direction."""
+    ahead, aside = exit_frame(history, times_s, path_m, roll)
+    now, side = history[-1], _mirror(roll)
     wind = (now["mean_wind_north_mps"], now["mean_wind_east_mps"], 0.0)
     offset = (path_m[-1, 0] - wind[0] * times_s[-1], path_m[-1, 1] - wind[1] * times_s[-1], 0.0)
     level_roughness, vertical_roughness = _roughness(history)
     context = (
-        now["altitude_msl_m"], now["mass_kg"], dot(wind, ahead), dot(wind, aside), side, latency_s, noise_level,
+        now["altitude_msl_m"], now["mass_kg"], dot(wind, ahead), dot(wind, aside), roll, latency_s, noise_level,
         level_roughness, math.sqrt(max(-path_m[:, 2].min(), 0.0)), times_s[-1], dot(offset, aside),
         bank_meaning(axes_at(history, -1)[1]), law[Law.BANK_RAD] * side, law[Law.CLIMB_RAD], vertical_roughness,
     )  # fmt: skip
@@ -70,7 +76,7 @@ def describe(
     for row in range(len(history)):
         state = history[row]
         speed_mps, path, lift, wing = axes_at(history, row)
-        roll_rad, wanted_g, _ = guide(law, speed_mps, path, lift, wing, state["airspeed_kcas"], side, 0.0)
+        roll_rad, wanted_g, _ = guide(law, speed_mps, path, lift, wing, state["airspeed_kcas"], roll, 0.0)
         gust = (state["gust_north_mps"], state["gust_east_mps"], state["gust_down_mps"])
         cycle = (
             dot(path, ahead), dot(path, aside), path[2], dot(lift, ahead), dot(lift, aside), lift[2], wing[2] * side,
@@ -89,9 +95,9 @@ def describe(
 
 
 @kernel
-def corrected(history: States, times_s: Floats, path_m: Floats, side: float, correction_m: Floats32) -> Floats:
+def corrected(history: States, times_s: Floats, path_m: Floats, roll: float, correction_m: Floats32) -> Floats:
     """The point mass's path, with rows of ahead, aside and up added to every point but the first."""
-    ahead, aside = exit_frame(history, times_s, path_m, side)
+    ahead, aside = exit_frame(history, times_s, path_m, roll)
     result_m = path_m.copy()
     for point in range(1, len(path_m)):
         ahead_m, aside_m, up_m = correction_m[3 * point - 3 : 3 * point]
