@@ -9,7 +9,7 @@ from gcas.forecasting.training import Effort, train_forecasters
 from gcas.tracks.baselines import BASELINES
 
 NAMES = [*BASELINES, "c-cla"]
-TRAINING_FLIGHTS, TEST_FLIGHTS, EPOCHS = 120, 30, 20
+TRAINING_FLIGHTS, TEST_FLIGHTS, EPOCHS = 120, 30, 16
 TRAINING_SEED, TEST_SEED = 11, 12
 
 

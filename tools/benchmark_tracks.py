@@ -1,6 +1,5 @@
-"""Print the figures of docs/tracks.md: the cost of a million rows, or the baselines' errors on recorded flights."""
+"""Print the cost of reading and cleaning a million rows, for docs/tracks.md."""
 
-import argparse
 import tempfile
 import time
 from pathlib import Path
@@ -8,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gcas.tracks import clean_track, forecast_rows, future_displacements_m, read_track
-from gcas.tracks.baselines import BASELINES, tune
+from gcas.tracks import clean_track, read_track
 
-ROWS, HORIZON_S, TRAINING_SHARE = 1_000_000, 30.0, 0.6
+ROWS = 1_000_000
 
 
 def long_flight():
@@ -51,25 +49,6 @@ def time_a_million_rows(path):
         print(f"{name}: read {read_s - started_s:.1f} s, clean {time.process_time() - read_s:.1f} s CPU; {dropped}")
 
 
-def score_baselines(path, units):
-    track = clean_track(read_track(path, units))
-    rows = forecast_rows(track, history_s=30, horizon_s=HORIZON_S)
-    rows = rows[int(TRAINING_SHARE * len(rows)) :]
-    training = track.before(track.column("time_s")[rows[0]])
-    truth_m, cells = future_displacements_m(track, rows, [HORIZON_S]), []
-    for baseline in BASELINES.values():
-        errors_m = tune(baseline, [training], HORIZON_S).forecast(track, rows, [HORIZON_S]) - truth_m
-        cells.append(f"{np.linalg.norm(errors_m, axis=-1).mean():.0f}")
-    print(f"| {path.stem} |", " | ".join(cells), "|", flush=True)
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tracks", nargs="*", type=Path, help="flights to score; with none, time a million rows")
-    parser.add_argument("--units", default="")
-    arguments = parser.parse_args()
-    for file in arguments.tracks:
-        score_baselines(file, arguments.units)
-    if not arguments.tracks:
-        with tempfile.TemporaryDirectory() as folder:
-            time_a_million_rows(Path(folder) / "flight")
+    with tempfile.TemporaryDirectory() as folder:
+        time_a_million_rows(Path(folder) / "flight")

@@ -9,8 +9,8 @@ from gcas.prediction.forecast import FOLDER
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--aircraft", default="f16", help="a bundled aircraft, or the path of a profile")
-    parser.add_argument("--flights", type=int, default=180)
-    parser.add_argument("--epochs", type=int, default=20)
+    parser.add_argument("--flights", type=int, default=240)
+    parser.add_argument("--epochs", type=int, default=12)
     parser.add_argument("--seed", type=int, default=100)
     arguments = parser.parse_args()
     model = train_in_loop(arguments.aircraft, arguments.flights, arguments.epochs, arguments.seed)

@@ -27,7 +27,7 @@ def forecast(
     ] = None,
     units: shared.FileUnits = "",
     aircraft: shared.Aircraft = None,
-    epochs: Annotated[int, typer.Option(help="Passes over the training rows.")] = 10,
+    epochs: Annotated[int, typer.Option(help="Passes over the training rows.")] = 8,
     tune: Annotated[int, typer.Option(help="Search anew for c-cla's settings, with this many trials.")] = 0,
     seed: shared.Seed = 0,
     save_models: Annotated[

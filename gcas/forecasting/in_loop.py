@@ -90,4 +90,4 @@ def _futures_m(result: Result, states: States) -> Floats:
     if len(path_m) <= ahead[-1]:
         return np.empty((0, len(ahead), 3))
     spans_m = sliding_window_view(path_m, ahead[-1] + 1, axis=0)
-    return (spans_m[..., ahead] - spans_m[..., :1]).swapaxes(1, 2)
+    return np.asarray(spans_m[..., ahead] - spans_m[..., :1]).swapaxes(1, 2)

@@ -85,8 +85,8 @@ def _reported(rng: np.random.Generator, velocity_mps: Floats) -> pd.DataFrame:
         "track_deg": _rounded(np.degrees(np.arctan2(east_mps, north_mps)), rng.choice([1, 0.01])) % 360,
         "vertical_rate_mps": _rounded(told_mps[:, 2], _VERTICAL_RATE_STEP_MPS),
     }
-    received = rng.random(DURATION_S) < rng.choice([1, 0.9, 0.7, 0.25])
-    return pd.DataFrame(rows)[received & (faults(20) == 0)]
+    received = (rng.random(DURATION_S) < rng.choice([1, 0.9, 0.7, 0.25])) & (faults(20) == 0)
+    return pd.DataFrame({name: values[received] for name, values in rows.items()})
 
 
 def _spells(rng: np.random.Generator, lasting_s: Span, apart_s: Span, sizes: Floats) -> Floats:

@@ -38,8 +38,8 @@ RECIPE = Recipe(
     iterations=25,
     shallow_rows=5000,
 )
-TUNED = {"units": 44, "learning_rate": 7.4e-3}
-"""What CPO chose for `c-cla` on the development flights of docs/forecasting.md."""
+TUNED = {"units": 56, "learning_rate": 6.7e-3}
+"""What CPO chose for `c-cla` on development flights, by the command in docs/forecasting.md."""
 _MOST_UNITS = 64
 _TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 # A short flight is taken in small batches, so that an epoch is still some steps.
@@ -96,7 +96,7 @@ def train_forecasters(
 ) -> dict[str, Fitted]:
     """Each named forecaster, fitted to these tracks and to nothing else."""
     references = tune_references(tracks, float(times_s[-1]))
-    settings = references.to_json() | {"kinds": sorted(set(map(kind_of, tracks)))}
+    settings: dict[str, Any] = references.to_json() | {"kinds": sorted(set(map(kind_of, tracks)))}
     fitted = {name: Fitted(tuned, settings["baselines"][name]) for name, tuned in references.baselines.items()}
     if networks := [name for name in names if name in NETWORKS]:
         problem = make_problem(tracks, references, times_s)

@@ -54,7 +54,7 @@ def test_in_a_steady_dive_it_fires_its_look_ahead_before_the_impact(over_flat, m
 
 def test_it_lets_a_safe_loop_finish_where_a_straight_line_would_not(over_flat):
     loop = {"start__altitude_agl_m": 900, "pilot": [{"fly": "loop", "load_factor_g": 6}], "duration_s": 36}
-    loop |= {"gcas__predictor": "kinematic", "gcas__time_to_impact_s": 14}
+    loop |= {"gcas__predictor": "kinematic", "gcas__time_to_impact_s": 10}
     assert gcas.simulate(over_flat(**loop, gcas__enabled=False)).summary["min_clearance_m"] > 300
     assert gcas.simulate(over_flat(**loop, gcas__trigger="time-to-impact")).flyups
     assert not gcas.simulate(over_flat(**loop, gcas__trigger="forecast")).flyups

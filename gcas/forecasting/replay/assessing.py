@@ -67,7 +67,7 @@ def replay(
     table["clearance_m"] = table["altitude_msl_m"] - table["terrain_msl_m"]
     lasting_s = table.groupby("stretch")["time_s"].diff().fillna(0)
     used = pd.concat([stretch.table for stretch in stretches]).reindex(columns=list(INPUTS.values()))
-    lowest = table.loc[table["clearance_m"].idxmin()]
+    lowest = table.iloc[int(np.nanargmin(table["clearance_m"]))]
     summary = {
         "format": FORMAT,
         "type": "replay",

@@ -16,10 +16,12 @@ from gcas.reporting.style import GREY, INK, MARKERS, PALETTE, Units, new_figure,
 from gcas.tracks.baselines import BASELINES
 
 _BASELINE_DASHES = dict(zip(BASELINES, (":", "-.", "--"), strict=True))
+_COLOURS = [colour for colour in PALETTE if colour not in (INK, GREY)]
 _NETWORK_LOOKS = dict(
-    zip(("c-cla", "cla", "cnn-lstm", "lstm", *SHALLOW_NETWORKS), zip(PALETTE, MARKERS, strict=False), strict=False)
+    zip(("c-cla", "cla", "cnn-lstm", "lstm", *SHALLOW_NETWORKS), zip(_COLOURS, MARKERS, strict=False), strict=True)
 )
 _CLOSE_UP_HORIZONS = 5
+_SHOWN_MULTIPLE = 6
 
 
 def look(name: str) -> dict[str, Any]:
@@ -89,7 +91,10 @@ def _errors(summary: dict[str, Any], units: Units) -> Figure:
         bars = ranking.barh(name, units.height(result["mean_error_m"]), color=look(name)["color"])
         ranking.bar_label(bars, fmt="{:,.4g}", padding=3)
     growth.set(title="By horizon", xlabel="Horizon (s)", ylabel=units.height.label("Mean error"), xlim=0, ylim=0)
-    growth.legend()
+    errors_m = [result["mean_error_m"] for result in results.values()]
+    # A baseline that is far out would flatten all the others.
+    growth.set_ylim(top=min(growth.get_ylim()[1], units.height(_SHOWN_MULTIPLE * min(errors_m) + 1)))
+    growth.legend(loc="upper left", frameon=True, edgecolor="none")
     ranking.set(title=f"At {summary['horizon_s']:g} s", xlabel=units.height.label("Mean error"))
     ranking.margins(x=0.12)
     ranking.invert_yaxis()

@@ -26,7 +26,7 @@ _AXIS_LABELS = {"longitude_deg": "Longitude (°)", "latitude_deg": "Latitude (°
 def _claimed(summary: Summary, result: Summary) -> Floats:
     """For each seed."""
     squares = np.array(result["mse"])
-    return np.sqrt(squares.mean(axis=1) if summary["paper"] == "c-cla" else squares[:, 2])
+    return np.asarray(np.sqrt(squares.mean(axis=1) if summary["paper"] == "c-cla" else squares[:, 2]))
 
 
 def _cases(summary: Summary) -> list[str]:
@@ -41,11 +41,12 @@ def paper_account(summary: Summary, _: Units) -> Account:
     paper, cases = summary["paper"], _cases(summary)
     plain, measure = _CLAIMS[paper]
     rows: dict[tuple[str, str], list[str]] = {}
-    medians, tables = {}, []
+    seeds, medians, tables = {}, {}, []
     for case in cases:
         by_axis = []
         for result in _results(summary, case, *PROTOCOLS, TRIVIAL):
             names, values = (result["protocol"], result["method"]), _claimed(summary, result)
+            seeds[case, *names] = values
             medians[case, *names] = median = float(np.median(values))
             spread = f" ({values.min():.3g} to {values.max():.3g})" if len(values) > 1 else ""
             rows.setdefault(names, []).append(f"{median:.3g}{spread}")
@@ -68,7 +69,10 @@ def paper_account(summary: Summary, _: Units) -> Account:
         "Corrected, as a multiple of its error as published": ratios("corrected", "published", paper),
         "Corrected, as a multiple of constant velocity's": ratios("corrected", TRIVIAL, "constant-velocity"),
     }
-    wins, trivial_wins = (sum(ratio < 1 for ratio in found) for found in list(comparisons.values())[:2])
+    wins, trivial_wins = (
+        sum(seeds[case, "published", paper].max() < seeds[case, *other].min() for case in cases)
+        for other in (("published", plain), (TRIVIAL, "constant-velocity"))
+    )
     findings = [
         f"{words}: {', '.join(f'{ratio:.3g} ({case})' for case, ratio in zip(cases, found, strict=True))}."
         for words, found in comparisons.items()
@@ -77,7 +81,8 @@ def paper_account(summary: Summary, _: Units) -> Account:
         findings.append(f"Trained for {summary['epochs']} epochs, and tuned in {summary['tuning_trials']} trials.")
     title = f"The {paper} paper's experiment" + (f", on {Path(summary['source']).name}" if "source" in summary else "")
     verdict = (
-        f"As published, {paper} beats {plain} in {wins} of {len(cases)} cases, and constant velocity in {trivial_wins}"
+        f"As published, {paper} beats {plain} on every seed in {wins} of {len(cases)} cases, "
+        f"and constant velocity in {trivial_wins}"
     )
     return Account(title, verdict, findings, [], [main, *tables])
 
@@ -127,7 +132,8 @@ def _paths(findings: Findings, protocol: str) -> Figure:
                 panel.set(xlabel="Time", ylabel=label)
                 panel.ticklabel_format(useOffset=False)
         space.set(title=case.capitalize(), xlabel=labels[0], ylabel=labels[1], zlabel=labels[2])
-        space.locator_params(nbins=3)
+        space.locator_params(nbins=2)
+        space.tick_params(labelsize=7, pad=1)
         space.set_box_aspect(None, zoom=0.8)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     return figure
