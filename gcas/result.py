@@ -103,7 +103,6 @@ class Result(Displayed):
         """As summary.json."""
         last, settings = self.cycles[-1], self.scenario.gcas
         verdicts = [cycle.verdict for cycle in self.cycles[:-1]]
-        predictions = [verdict.prediction for verdict in verdicts if verdict.prediction]
         scans = [verdict.scan for verdict in verdicts if verdict.scan]
         return {
             "format": FORMAT,
@@ -117,7 +116,7 @@ class Result(Displayed):
             "trigger": settings.trigger,
             "flyups": [_flyup_summary(flyup) for flyup in self.flyups],
             "first_warning_s": next((cycle.time_s for cycle in self.cycles if cycle.verdict.warning), None),
-            "fallback_share": sum(prediction.fallback for prediction in predictions) / max(len(predictions), 1),
+            "fallback_share": sum(verdict.fallback for verdict in verdicts) / max(len(scans), 1),
             "stood_down_s": sum(not verdict.valid for verdict in verdicts) / CYCLES_PER_S,
             "gear_down": self.scenario.aircraft.gear_down,
             "uncovered_s": sum(scan.uncovered for scan in scans) / CYCLES_PER_S,

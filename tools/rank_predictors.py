@@ -70,5 +70,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     print_shipped()
     if options.seeds:
-        workshop = Workshop(load_profile("f16"), 36000, options.work.absolute())
+        workshop = Workshop(load_profile("f16"), 50000, options.work.absolute())
         print_seeds(workshop, options.seeds, options.epochs, options.workers)

@@ -31,7 +31,7 @@ class ForecastTrigger:
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
         state, path_m = situation.state, self._forecast(situation.history)
         if path_m is None:
-            return self._straight.assess(situation, ground)
+            return self._straight.assess(situation, ground)._replace(fallback=True)
         points_m = np.zeros((len(self._shares), 4))
         points_m[:, :3] = self._shares @ path_m
         points_m[:, 2] += state.altitude_msl_m

@@ -51,7 +51,7 @@ class RecoveryTrigger:
         if not self._others:
             return self._assess_escape(situation, ground, trends)
         verdicts = {}
-        for escape in dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
+        for escape in dict.fromkeys((self._first, situation.escape or self._first, self._most_open, *self._others)):
             verdicts[escape] = verdict = self._assess_escape(situation._replace(escape=escape), ground, trends)
             # While one escape gives no warning, the rest can change no decision.
             if verdict.valid and not verdict.warning:
@@ -114,6 +114,7 @@ class RecoveryTrigger:
             prediction,
             corridor,
             scan,
+            fallback=prediction.fallback,
             roll_direction=situation.roll_direction,
         )
 

@@ -37,6 +37,8 @@ class Verdict(NamedTuple):
     corridor: Corridor | None = None
     scan: Scan | None = None
     valid: bool = True
+    fallback: bool = False
+    """Whether the state lay outside a model's range, so that something simpler stood in."""
     roll_direction: float | None = None
     """How to begin that escape. By default, as the situation says."""
     switch: bool = False

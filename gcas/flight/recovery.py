@@ -22,7 +22,6 @@ _DIRECTION_BINDS_S = 1.0
 _ROLL_CARRY_S = 0.25
 _EITHER_WAY_RAD = math.radians(174)
 _MAY_PULL_THROUGH_SINE = math.sin(math.radians(55))
-_PULL_THROUGH_RAD, _PITCH_CARRY_S = math.radians(80), 1.0
 _TURNING_SHARE, _SLOWEST_TURN_G = 0.95, 1.1
 _GENTLE_DESCENT_RAD = math.radians(2)
 _LEAST_TRADE_RAD = math.radians(12)
@@ -57,7 +56,7 @@ def law_settings(recovery: Recovery, escape: Escape) -> Floats:
 
 
 def roll_directions(state: State) -> tuple[float, ...]:
-    """The ways to begin a recovery, the likelier to be better first: 1 rolls right, -1 left, and 0 pulls through.
+    """The ways to begin a recovery, the usual one first: 1 rolls right, -1 left, and 0 pulls through.
 
     One is chosen once for both predictor and law, because inverted any of them might do.
     """
@@ -65,10 +64,8 @@ def roll_directions(state: State) -> tuple[float, ...]:
     roll_rad = roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps)
     # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
     side = 1.0 if abs(roll_rad) > _EITHER_WAY_RAD else math.copysign(1.0, roll_rad)
-    if lift[2] <= 0.0 or path[2] < _MAY_PULL_THROUGH_SINE:
-        return (side,)
-    coming_rad = math.asin(min(path[2], 1.0)) + _PITCH_CARRY_S * state.pitch_rate_radps
-    return (PULL_THROUGH, side) if coming_rad > _PULL_THROUGH_RAD else (side, PULL_THROUGH)
+    # Pulling through seldom loses less height, but it leaves over other ground and is far easier to predict.
+    return (side, PULL_THROUGH) if lift[2] > 0.0 and path[2] >= _MAY_PULL_THROUGH_SINE else (side,)
 
 
 def choose_roll_direction(state: State) -> float:

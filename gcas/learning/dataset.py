@@ -11,7 +11,9 @@ from gcas.learning.flights import Flights, fly_batch
 from gcas.learning.jobs import run_jobs
 from gcas.storage import replacing
 
-Part = Literal["training", "edge", "calibration", "validation", "oracle-calibration", "oracle-test", "hard", "test", "aerobatic"]
+Part = Literal[
+    "training", "edge", "calibration", "validation", "oracle-calibration", "oracle-test", "hard", "test", "aerobatic"
+]
 BATCH_FLIGHTS = 100
 
 

@@ -76,7 +76,7 @@ def _fly_one(
     escape = int(rng.integers(len(escapes)))
     # Late or noisy sensors sometimes choose the slightly longer way round.
     misjudged_rad = rng.normal(0, 0.25) * (rng.random() < 0.25)
-    directions = sorted(roll_directions(state._replace(bank_rad=state.bank_rad + misjudged_rad)), key=abs)
+    directions = roll_directions(state._replace(bank_rad=state.bank_rad + misjudged_rad))[::-1]
     roll_direction = directions[number % len(directions)]
 
     def recover(winds: list[Wind]) -> Floats32:

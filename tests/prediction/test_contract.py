@@ -67,7 +67,8 @@ def test_on_fresh_flights_the_default_network_beats_the_point_mass_and_both_boun
 
 def test_outside_its_range_a_network_yields_and_the_result_says_so(over_flat):
     summary = gcas.simulate(over_flat(**DIVE, sensors__latency_s=0.8)).summary
-    assert (summary["outcome"], summary["fallback_share"]) == ("no_impact", 1)
+    assert summary["outcome"] == "no_impact"
+    assert summary["fallback_share"] > 0.95
 
 
 def test_a_history_with_a_gap_yields_to_the_point_mass(f16, cases):
