@@ -1,10 +1,9 @@
 """Measure the figures of docs/protection.md and docs/aircraft.md.
 
-python tools/measure_protection.py encounters --cases 1400 --terrain sierra cumberland other.tif
-python tools/measure_protection.py safe-flights --cases 4800 --terrain sierra cumberland other.tif
+python tools/measure_protection.py encounters --cases 1400 --first 400 --terrain sierra cumberland other.tif
 python tools/measure_protection.py terrain-following --hours 10
 python tools/measure_protection.py trade-off --cases 240
-python tools/measure_protection.py aircraft --aircraft c172p --cases 2000
+python tools/measure_protection.py aircraft --aircraft c172p --cases 2000 --first 200
 
 Rows are kept in --work, so an interrupted command resumes. Empty that folder after changing code or models.
 """
@@ -23,7 +22,7 @@ from gcas.learning.jobs import run_jobs
 from gcas.learning.workshop import digest
 from gcas.reporting.style import new_figure, save_figure, styled
 from gcas.storage import replacing
-from gcas.studies.cases import arms_of, draw_case, scenario_of
+from gcas.studies.cases import arms_of
 from gcas.studies.rows import fly_case, row_schema
 from gcas.studies.summary import measures
 from gcas.world.terrain import open_terrain
@@ -40,28 +39,23 @@ TRADE_OFFS = {
 }
 
 
-def is_safe(study, number):
-    scenario = scenario_of(study, draw_case(study, number), arms_of(study)[0])
-    return gcas.simulate(gcas.load_scenario(scenario, {"gcas.enabled": False})).summary["outcome"] != "impact"
-
-
-def fly_batch(study, numbers, only_safe, path):
-    rows = [row for case in numbers if not only_safe or is_safe(study, case) for row in fly_case(study, case).rows]
+def fly_batch(study, numbers, path):
+    rows = [row for case in numbers for row in fly_case(study, case).rows]
     with replacing(path) as scratch:
         pa.Table.from_pylist(rows, row_schema(study)).to_pandas().to_parquet(scratch)
 
 
-def rows_of(options, name, keys, cases, only_safe=False):
+def rows_of(options, name, keys, cases):
     """The rows of a range of cases of a bundled study, on each terrain with a seed of its own."""
     jobs, paths = [], []
     for index, terrain in enumerate(options.terrain):
         study = gcas.load_study(name, keys | {"seed": options.seed + index, "terrain.source": terrain})
-        folder = options.work / digest(study.model_dump(mode="json"), only_safe)
+        folder = options.work / digest(study.model_dump(mode="json"))
         for start in cases[::BATCH_CASES]:
             numbers = range(start, min(start + BATCH_CASES, cases.stop))
             paths.append((Path(terrain).stem, path := folder / f"{numbers.start}-{numbers.stop}.parquet"))
             if not path.exists():
-                jobs.append(partial(fly_batch, study, numbers, only_safe, path))
+                jobs.append(partial(fly_batch, study, numbers, path))
     run_jobs(jobs, name, options.workers)
     return pd.concat([pd.read_parquet(path).assign(terrain=terrain) for terrain, path in paths], ignore_index=True)
 
@@ -94,20 +88,13 @@ def print_failures(rows):
 
 
 def encounters(options):
+    """The first cases are flown in both conditions, with reaction time. The rest are flown exactly, without it."""
     keys = {"predictors": [options.predictor]}
-    rows = rows_of(options, "imperfect_encounters", keys, range(options.cases))
-    print_by_condition(rows)
-    return rows
-
-
-def safe_flights(options):
-    """Only a fifth of the draws are safe flights, so the encounters among them are passed over."""
-    keys = {"predictors": [options.predictor]}
-    rows = rows_of(options, "imperfect_encounters", keys, range(options.first, options.cases), only_safe=True)
-    if options.first:
-        earlier = rows_of(options, "imperfect_encounters", keys, range(options.first))
-        rows = pd.concat([earlier[~earlier["encounter"]], rows], ignore_index=True)
-    print_by_condition(rows)
+    parts = [rows_of(options, "imperfect_encounters", keys, range(options.first))]
+    if options.cases > options.first:
+        exact = keys | arms_of(gcas.load_study("imperfect_encounters"))[0].swept | {"reaction_time": False}
+        parts.append(rows_of(options, "imperfect_encounters", exact, range(options.first, options.cases)))
+    print_by_condition(rows := pd.concat(parts, ignore_index=True))
     return rows
 
 
@@ -195,12 +182,12 @@ def aircraft(options):
 
 
 if __name__ == "__main__":
-    functions = (encounters, safe_flights, terrain_following, trade_off, aircraft)
+    functions = (encounters, terrain_following, trade_off, aircraft)
     by_name = {function.__name__.replace("_", "-"): function for function in functions}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=by_name)
     parser.add_argument("--cases", type=int, default=300, help="on each terrain")
-    parser.add_argument("--first", type=int, default=0, help="how many of those are flown in full")
+    parser.add_argument("--first", type=int, default=300, help="how many of those are flown in full")
     parser.add_argument("--hours", type=float, default=10)
     parser.add_argument("--terrain", nargs="+", default=["sierra"])
     parser.add_argument("--aircraft", default="c172p")
