@@ -14,9 +14,8 @@ from gcas import bundled
 from gcas.flight.exchange import Prediction
 from gcas.flight.profile import load_profile
 from gcas.learning.jobs import run_jobs
-from gcas.learning.problem import Recipe
 from gcas.learning.scoring import lowest_point_errors
-from gcas.learning.training import TUNING_FILE
+from gcas.learning.training import RECIPE, TUNING_FILE
 from gcas.learning.workshop import Workshop
 from gcas.prediction.features import corrected
 from gcas.prediction.inference import Network
@@ -40,7 +39,7 @@ def print_shipped():
 
 def print_seeds(workshop, seeds, epochs, workers):
     """The bound plays no part here, so nothing is calibrated."""
-    recipes = {name: Recipe(epochs=epochs) for name in NETWORKS}
+    recipes = {name: replace(RECIPE, epochs=epochs) for name in NETWORKS}
     recipes["c-cla"] = replace(
         recipes["c-cla"], **{key: read_json(MODELS / TUNING_FILE)["cpo"][key] for key in ("units", "learning_rate")}
     )

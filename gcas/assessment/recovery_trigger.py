@@ -13,7 +13,7 @@ from gcas.flight.recovery import PULL_THROUGH, roll_directions
 from gcas.flight.state import CYCLE_S
 
 _SINK_SMOOTHING = 0.3
-_WORTH_SWITCHING_M = 10.0
+_WORTH_SWITCHING_M, _CLEAR_AHEAD_CYCLES = 15.0, 5
 
 
 class Allowances(NamedTuple):
@@ -42,7 +42,7 @@ class RecoveryTrigger:
     def __init__(self, predictor: Predictor, escapes: Iterable[str], allowances: Allowances, warning_s: float) -> None:
         self._predictor, self._allowances, self._warning_s = predictor, allowances, warning_s
         self._first, *self._others = escapes
-        self._most_open = self._first
+        self._most_open, self._clear_ahead_cycles = self._first, 0
         self._trends: _Trends = {}
 
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
@@ -60,9 +60,11 @@ class RecoveryTrigger:
         if best.escape is None:
             return best
         self._most_open, flown = best.escape, verdicts.get(situation.escape)
-        way_ahead_is_clear = best.escape == self._first and not best.warning
-        outdone = flown is not None and flown.fire and _spare_m(best) > _spare_m(flown) + _WORTH_SWITCHING_M
-        return best._replace(switch=way_ahead_is_clear or outdone)
+        self._clear_ahead_cycles = (
+            self._clear_ahead_cycles + 1 if best.escape == self._first and not best.warning else 0
+        )
+        outdone = flown is not None and _spare_m(flown) < min(0.0, _spare_m(best) - _WORTH_SWITCHING_M)
+        return best._replace(switch=outdone or self._clear_ahead_cycles >= _CLEAR_AHEAD_CYCLES)
 
     def _assess_escape(self, situation: Situation, ground: Ground, trends: _Trends) -> Verdict:
         """Inverted in a steep dive it may roll upright or pull through, and the ground decides which."""

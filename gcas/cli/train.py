@@ -19,7 +19,7 @@ def train(
     flights: Annotated[
         int, typer.Option(help="Recoveries to learn from. More are flown to calibrate and test.")
     ] = 50000,
-    epochs: Annotated[int, typer.Option(help="Passes over them.")] = 36,
+    epochs: Annotated[int, typer.Option(help="Passes over them.")] = 37,
     load_factor_g: Annotated[float | None, typer.Option(help="The recovery's pull, if not the profile's.")] = None,
     tune: Annotated[
         int, typer.Option(min=0, max=1000, help="Search anew for c-cla's settings, with this many trials.")

@@ -7,6 +7,8 @@ from gcas.flight.profile import Profile
 from gcas.flight.state import cycle_at
 
 Change = Literal["triggered", "commanded", "switched", "released", "overridden"]
+_SHORTEST_ESCAPE_CYCLES = 30
+"""Changing escapes faster than the aircraft can roll would fly none of them."""
 
 
 class Handover:
@@ -15,7 +17,7 @@ class Handover:
     def __init__(self, profile: Profile, command_at_s: float | None) -> None:
         self._profile = profile
         self._command_cycle = None if command_at_s is None else cycle_at(command_at_s)
-        self._held_until_cycle = 0
+        self._held_until_cycle = self._began_cycle = 0
         self.autopilot: Autopilot | None = None
 
     def update(
@@ -33,14 +35,16 @@ class Handover:
             if override or (release and cycle >= self._held_until_cycle):
                 self.autopilot, self._held_until_cycle = None, 0
                 return "overridden" if override else "released"
-            if switch and escape != self.autopilot.escape and cycle >= self._held_until_cycle:
-                self.autopilot = Autopilot(self._profile, escape, roll_direction)
+            settled = cycle >= max(self._held_until_cycle, self._began_cycle + _SHORTEST_ESCAPE_CYCLES)
+            if switch and settled and escape != self.autopilot.escape:
+                self.autopilot, self._began_cycle = Autopilot(self._profile, escape, roll_direction), cycle
                 return "switched"
             return None
         commanded = self._command_cycle is not None
         if override or not (fire if self._command_cycle is None else cycle >= self._command_cycle):
             return None
         self.autopilot, self._command_cycle = Autopilot(self._profile, escape, roll_direction), None
+        self._began_cycle = cycle
         if commanded:
             self._held_until_cycle = cycle + cycle_at(self._profile.recovery.look_ahead_s)
         return "commanded" if commanded else "triggered"

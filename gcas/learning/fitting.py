@@ -11,8 +11,6 @@ from gcas.learning.backprop import Start, fit_backprop
 from gcas.learning.networks import deep_network, export, shallow_network
 from gcas.learning.problem import DEEP_NETWORKS, SHALLOW_NETWORKS, Problem, Recipe, Trained
 
-_QUADRATIC_WITHIN = 0.03
-"""Beyond this many standard deviations the loss is linear, so that unpredictable rows do not blur the rest."""
 _SHALLOW_CLIP = 4.0
 _WARM_UP_SHARE = 0.03
 _WATCHED_ROWS = 8000
@@ -46,12 +44,10 @@ def fit_deep(architecture: str, scaled: Problem, recipe: Recipe) -> tuple[Any, t
     keras.backend.clear_session()
     keras.utils.set_random_seed(recipe.seed)
     network = deep_network(architecture, scaled.train_x.shape[1:], scaled.train_y.shape[1], recipe)
-    weights = scaled.importance / scaled.importance.mean()
+    weights, knee = scaled.importance / scaled.importance.mean(), recipe.quadratic_within
 
     def loss(truth: Any, answer: Any) -> Any:
-        return ops.mean(
-            weights * (ops.sqrt(ops.square(answer - truth) + _QUADRATIC_WITHIN**2) - _QUADRATIC_WITHIN), axis=-1
-        )
+        return ops.mean(weights * (ops.sqrt(ops.square(answer - truth) + knee**2) - knee), axis=-1)
 
     steps = recipe.epochs * -(-len(scaled.train_x) // recipe.batch)
     warm_up = int(_WARM_UP_SHARE * steps) + 1

@@ -36,6 +36,8 @@ class Recipe:
     epochs: int = 100
     batch: int = 256
     weight_decay: float = 0.05
+    quadratic_within: float = 0.03
+    """Beyond this many standard deviations the loss is linear, so that unpredictable rows do not blur the rest."""
     filters: int = 64
     kernel_width: int = 4
     stride: int = 3

@@ -28,6 +28,7 @@ TUNING_FILE = "tuning.json"
 MAX_FLIGHTS = 1_000_000
 MOST_UNITS = 96
 """More would take one prediction past the cost of six JSBSim steps."""
+RECIPE = Recipe(quadratic_within=0.2)
 _TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 
 
@@ -37,7 +38,7 @@ def train(
     out: str | os.PathLike[str] | None = None,
     *,
     flights: int = 50000,
-    epochs: int = 36,
+    epochs: int = 37,
     load_factor_g: float | None = None,
     tuning_evaluations: int = 0,
     seed: int = 0,
@@ -61,7 +62,7 @@ def train(
         raise InputError(f"{workshop.root}: another training is using this folder.") from None
     with lock:
         _prepare_data(workshop, "oracle" in names, workers)
-        recipes = {name: Recipe(epochs=epochs, seed=seed) for name in names if name in NETWORKS}
+        recipes = {name: replace(RECIPE, epochs=epochs, seed=seed) for name in names if name in NETWORKS}
         tuning = None
         if "c-cla" in recipes:
             stored = profile_path(aircraft).parent / TUNING_FILE

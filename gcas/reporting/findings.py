@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from gcas.forecasting.findings import SUMMARY_FILE, TABLE_FILE, Findings
 from gcas.reporting import page
 from gcas.reporting.folder import ResultFolder
-from gcas.reporting.style import PAPER_DPI, Units, save_figure
+from gcas.reporting.style import Units
 from gcas.studies.tables import Table
 
 FINDINGS_FILES = (SUMMARY_FILE, TABLE_FILE, page.REPORT_FILE)
@@ -53,11 +53,8 @@ def write_findings(
             findings.save(new)
         pictures = []
         for name, heading, caption, figure in presenter.drawings(findings, units):
-            picture = page.Picture.of(figure, caption)
+            picture = page.Picture.saved(figure, caption, new / name, paper_formats)
             pictures.append(page.Section(heading, [picture]))
-            (new / f"{name}.png").write_bytes(picture.png)
-            for file_format in paper_formats:
-                save_figure(figure, new / f"{name}.{file_format}", PAPER_DPI)
         page.Page(
             account.title,
             account.verdict,
