@@ -22,7 +22,7 @@ _DIRECTION_BINDS_S = 1.0
 _ROLL_CARRY_S = 0.25
 _EITHER_WAY_RAD = math.radians(174)
 _MAY_PULL_THROUGH_SINE = math.sin(math.radians(55))
-_WINGS_LEVEL_SINE = math.sin(math.radians(6))
+_WINGS_LEVEL_SINE, _STEADY_ROLL_RADPS = math.sin(math.radians(6)), math.radians(40)
 _TURNING_SHARE, _SLOWEST_TURN_G = 0.95, 1.1
 _GENTLE_DESCENT_RAD = math.radians(2)
 _LEAST_TRADE_RAD = math.radians(12)
@@ -66,7 +66,8 @@ def roll_directions(state: State) -> tuple[float, ...]:
     # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
     side = 1.0 if abs(roll_rad) > _EITHER_WAY_RAD else math.copysign(1.0, roll_rad)
     # Pulling through seldom loses less height, but it leaves over other ground and is far easier to predict.
-    on_the_way_down_a_loop = lift[2] > 0.0 and path[2] >= _MAY_PULL_THROUGH_SINE and abs(wing[2]) < _WINGS_LEVEL_SINE
+    wings_level = abs(wing[2]) < _WINGS_LEVEL_SINE and abs(state.roll_rate_radps) < _STEADY_ROLL_RADPS
+    on_the_way_down_a_loop = wings_level and lift[2] > 0.0 and path[2] >= _MAY_PULL_THROUGH_SINE
     return (side, PULL_THROUGH) if on_the_way_down_a_loop else (side,)
 
 

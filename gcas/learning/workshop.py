@@ -22,7 +22,7 @@ from gcas.storage import read_json, replacing, write_json
 
 IMPERFECT_SHARE = 0.35
 LEARNT_FROM: tuple[Part, ...] = ("training", "hard", "edge", "aerobatic")
-_DATA_SEED = 1
+_DATA_SEED, _TEST_SEED = 1, 2
 _AXIS_IMPORTANCE = (0.3, 0.5, 1.0)
 # Flights in each part, for each flight that is learnt from.
 _SHARES: dict[Part, float] = {
@@ -69,7 +69,8 @@ class Workshop:
         return max(round(_SHARES[part] * self.flights), fewest, _FEWEST_FLIGHTS)
 
     def flown(self, part: Part, workers: int | None = None) -> Flights:
-        return flights_of(part, self.count(part), self.profile, _DATA_SEED, self._flights_folder, workers)
+        seed = _TEST_SEED if part == "test" else _DATA_SEED
+        return flights_of(part, self.count(part), self.profile, seed, self._flights_folder, workers)
 
     def cases(self, part: Part, imperfect_share: float = IMPERFECT_SHARE) -> list[Case]:
         return sense_flights(self.flown(part), self.profile, imperfect_share, list(_SHARES).index(part))
