@@ -18,7 +18,7 @@ from gcas.flight.geometry import local_scales
 from gcas.predictors import BUILT_IN, make_predictor
 from gcas.scanning import Scanner
 
-ROUNDS = 7
+ROUNDS = 5
 STEPS_PER_S = 120
 START = {"latitude_deg": 37.41, "longitude_deg": -119.36, "airspeed_kcas": 450, "heading_deg": 55}
 
@@ -58,12 +58,14 @@ def bare_stepping(steps):
 
 
 def scenario(predictor, near, duration_s=60):
-    pilot = {"fly": "follow_terrain", "height_ft": 400} if near else {"fly": "hold"}
+    """Near terrain it flies level, 100 m or so over the ridges, unless it is to follow the ground."""
+    pilot = {"fly": "follow_terrain", "height_ft": 400} if near == "following" else {"fly": "hold"}
+    height = {True: {"altitude_msl_m": 2500}, False: {"altitude_agl_ft": 20000}, "following": {"altitude_agl_ft": 800}}
     return gcas.load_scenario(
         {
             "duration_s": duration_s,
             "terrain": {"source": "sierra", "beyond_edge": "mirror"},
-            "start": START | {"altitude_agl_ft": 800 if near else 20000},
+            "start": START | height[near],
             "pilot": [pilot],
             "wind": {"turbulence": "light", "speed_kt": 20},
             "gcas": {"predictor": predictor},
@@ -104,6 +106,7 @@ def loops():
         "cla, 60 s near terrain": scenario("cla", True),
         "c-cla, 60 s near terrain": scenario("c-cla", True),
         "c-cla, 600 s near terrain": scenario("c-cla", True, 600),
+        "c-cla, 60 s of terrain following": scenario("c-cla", "following"),
         "c-cla, 60 s high above it": scenario("c-cla", False),
         "kinematic, 60 s near terrain": scenario("kinematic", True),
     }.items():
@@ -120,7 +123,7 @@ def parts():
             situations.append(situation)
             return gcas.Verdict(fire=False, warning=False)
 
-    flown = scenario("c-cla", True)
+    flown = scenario("c-cla", "following")
     gcas.simulate(flown, trigger=Recorder())
     simulation = gcas.Simulation(flown)
     corridors = [cycle.verdict.corridor for cycle in simulation.run().cycles[:-1:10]]
@@ -142,6 +145,23 @@ def parts():
     )
 
 
+def decisions():
+    """A whole cycle, flying included, while all five escapes are being assessed."""
+    gcas.simulate("c172p_canyon")
+    simulation, times_s = gcas.Simulation("c172p_canyon"), []
+    while not simulation.finished:
+        began_s = time.thread_time()
+        simulation.step()
+        times_s.append(time.thread_time() - began_s)
+    print(f"A cycle with five escapes, 99th percentile: {np.percentile(times_s, 99) * 1e3:.2f} ms")
+    for name in ("loop", "oblique_loop", "steep_climbing_turn"):
+        flown = gcas.load_scenario(name)
+        run_s, reaction_s = best_s(
+            lambda flown=flown: gcas.simulate(flown), lambda flown=flown: gcas.UnprotectedFlight(flown).latest_flyup_s
+        )
+        print(f"Reaction time of {name}: {reaction_s / run_s:.1f} x one run")
+
+
 def commands():
     with tempfile.TemporaryDirectory() as folder:
         print(f"gcas --help: {min(command_s('--help') for _ in range(3)):.2f} s")
@@ -153,3 +173,4 @@ if __name__ == "__main__":
     commands()
     loops()
     parts()
+    decisions()

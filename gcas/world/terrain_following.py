@@ -22,14 +22,15 @@ from gcas.units import GRAVITY_MPS2
 _LOOK_AHEAD_S = 16.0
 _SAMPLE_S = 0.15
 _RESPONSE_S = 1.0
-_PLANNED_PULL_G = 1.9
-_PLANNED_PUSH_G = 0.85
+_PLANNED_PULL_G = 1.55
+_SPARING_SHARE = 0.9
+_PLANNED_PUSH_G = 0.8
 _LOWEST_CREST_SHARE = 0.6
 _CREST_DRIFT_PER_S = 0.02
-_GENTLE_ROLL_RAD = 0.15
+_GENTLE_ROLL_RAD = 0.12
 _MAX_BANK_RAD = math.radians(50)
 _ARRIVED_M = 2500.0
-_LEAST_G = 0.12
+_LEAST_G = 0.15
 _STRAIGHT_RAD = 0.003
 
 
@@ -52,7 +53,9 @@ class FollowTerrain:
         bank_rad, climb_mps2 = self._plan
         upright = max(-lift[2], 0.3)
         upward_g = (1.0 - path[2] ** 2) * (1.0 + climb_mps2 / GRAVITY_MPS2)
-        roll_rad = roll_error_rad(lift, wing, bank_rad)
+        # The ground comes before the route: a turn gets only the lift that the climb can spare.
+        most_bank_rad = math.acos(clip(upward_g / (_SPARING_SHARE * self._max_g), 0.0, 1.0))
+        roll_rad = roll_error_rad(lift, wing, clip(bank_rad, -most_bank_rad, most_bank_rad))
         if abs(state.bank_rad) < 1.2 * _MAX_BANK_RAD:
             # Sudden aileron spoils lift, so the roll is eased in.
             most_rad = min(0.02 + 0.4 * abs(state.roll_rate_radps), _GENTLE_ROLL_RAD)

@@ -5,6 +5,7 @@ import pytest
 
 import gcas
 from gcas.assessment.recovery_trigger import lowest_point_m
+from gcas.flight.recovery import roll_directions
 
 DIVE = {"start__flight_path_deg": -30, "start__altitude_agl_m": 2000, "duration_s": 22}
 
@@ -17,7 +18,8 @@ def test_the_flyup_comes_at_the_last_cycle_whose_clearance_covers_the_itemised_b
     assert sum(flyup["buffer"].values()) == pytest.approx(flyup["buffer_m"])
     assert flyup["buffer_m"] - 1.2 * flyup["buffer"]["timing_m"] < flyup["predicted_clearance_m"] <= flyup["buffer_m"]
     assert 100 < result.summary["min_clearance_m"] < 160
-    assert result.summary["min_clearance_m"] == pytest.approx(flyup["predicted_lowest_msl_m"], abs=8)
+    lowest_m = flight["altitude_msl_m"][flight["time_s"] <= flyup["end_s"]].min()
+    assert lowest_m == pytest.approx(flyup["predicted_lowest_msl_m"], abs=5)
 
 
 def test_the_warning_comes_five_seconds_ahead_and_counts_down(over_flat):
@@ -56,3 +58,17 @@ def test_the_lowest_point_of_an_arc_is_found_between_its_points():
     path_m = 1000 * np.column_stack([np.sin(angles), 0 * angles, 1 - np.cos(angles)])
     assert lowest_point_m(path_m) == pytest.approx(0, abs=0.01)
     assert path_m[:, 2].min() == pytest.approx(1000 * (1 - math.cos(0.03)))
+
+
+@pytest.mark.parametrize(("roll_direction", "exit_north"), [(0.0, -1), (1.0, 1)])
+def test_on_the_way_down_a_loop_both_ways_out_are_predicted_and_flown(over_flat, f16, roll_direction, exit_north):
+    class Fixed:
+        def assess(self, situation, ground):
+            return gcas.Verdict(fire=False, warning=False, roll_direction=roll_direction)
+
+    keys = {"start__flight_path_deg": -50, "start__bank_deg": 180, "start__altitude_agl_m": 4000, "duration_s": 16}
+    scenario = over_flat(**keys, pilot=[{"fly": "loop", "load_factor_g": 4}], gcas__command_flyup_at_s=1)
+    result = gcas.simulate(scenario, trigger=Fixed())
+    assert set(roll_directions(result.flyups[0].situation.state)) == {0.0, 1.0}
+    assert result.cycles[-1].state.north_mps * exit_north > 100
+    assert result.summary["min_clearance_m"] == pytest.approx(result.flyups[0].predicted_lowest_msl_m, abs=25)

@@ -25,3 +25,11 @@ def test_a_pilot_can_take_the_controls_back(over_flat):
     flyup = gcas.simulate(over_flat(**DIVE, reaction__override_after_s=0.5)).summary["flyups"][0]
     assert flyup["ended_by"] == "overridden"
     assert flyup["end_s"] - flyup["start_s"] == pytest.approx(0.5, abs=0.11)
+
+
+def test_an_escape_is_held_for_three_seconds_before_it_is_changed():
+    handover = Handover(load_profile("737"), None)
+    keys = {"fire": True, "release": False, "override": False, "roll_direction": 1.0, "switch": True}
+    changes = [handover.update(cycle, escape="right" if cycle else "left", **keys) for cycle in range(40)]
+    assert {cycle: change for cycle, change in enumerate(changes) if change} == {0: "triggered", 30: "switched"}
+    assert handover.autopilot.escape == "right"
