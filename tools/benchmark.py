@@ -60,7 +60,7 @@ def bare_stepping(steps):
 def scenario(predictor, near, duration_s=60):
     """Near terrain it flies level, 100 m or so over the ridges, unless it is to follow the ground."""
     pilot = {"fly": "follow_terrain", "height_ft": 400} if near == "following" else {"fly": "hold"}
-    height = {True: {"altitude_msl_m": 2500}, False: {"altitude_agl_ft": 20000}, "following": {"altitude_agl_ft": 800}}
+    height = {True: {"altitude_msl_m": 2250}, False: {"altitude_agl_ft": 20000}, "following": {"altitude_agl_ft": 800}}
     return gcas.load_scenario(
         {
             "duration_s": duration_s,

@@ -1,6 +1,8 @@
 import pytest
 
 import gcas
+from gcas.coupling.handover import Handover
+from gcas.flight.profile import load_profile
 
 DIVE = {"start__flight_path_deg": -25, "start__altitude_agl_m": 1200}
 
