@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gcas.assessment.recovery_trigger import corridor_points
+from gcas.assessment.predicted_path import corridor_points
 from gcas.coupling.autopilot import Autopilot
 from gcas.flight.exchange import Corridor, Prediction, Predictor, Situation
 from gcas.flight.profile import Profile

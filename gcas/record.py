@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gcas.assessment.recovery_trigger import lowest_point_m
+from gcas.assessment.predicted_path import lowest_point_m
 from gcas.assessment.verdict import Verdict
 from gcas.compiled import Floats
 from gcas.flight.exchange import Prediction, Predictor, Situation

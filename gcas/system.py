@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from gcas.assessment.baselines import AltitudeFloor, TimeToImpact
 from gcas.assessment.forecast_trigger import ForecastTrigger
-from gcas.assessment.recovery_trigger import Allowances, RecoveryTrigger
+from gcas.assessment.recovery_check import Allowances
+from gcas.assessment.recovery_trigger import RecoveryTrigger
 from gcas.assessment.verdict import Trigger
 from gcas.flight.exchange import Corridor, Predictor
 from gcas.flight.profile import Profile

@@ -36,6 +36,9 @@ def forecast(
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Only forecast onward from the track's end, with a saved model.")
     ] = None,
+    from_s: Annotated[
+        float | None, typer.Option("--from", metavar="SECONDS", help="Forecast onward from this time, not the end.")
+    ] = None,
     out: Out = None,
     workers: WorkerCount = None,
     as_json: AsJson = False,
@@ -45,7 +48,7 @@ def forecast(
         if predictors or train or save_models or out or tune:
             raise InputError("--model trains and writes nothing. Leave out the options that do, or leave it out.")
         with announcing_compilation():
-            _onward(shared.open_track(path, units, aircraft), model, horizon, as_json)
+            _onward(shared.open_track(path, units, aircraft), model, horizon, from_s, as_json)
         return
 
     from gcas.forecasting import experiment
@@ -60,7 +63,9 @@ def forecast(
     with announcing_compilation():
         track = shared.open_track(path, units, aircraft)
         others = [shared.open_track(other, units) for other in train or []]
-        found = experiment.forecast(track, 30 if horizon is None else horizon, names, train_on=others, effort=effort)
+        found = experiment.forecast(
+            track, 30 if horizon is None else horizon, names, train_on=others, effort=effort, onward_from_s=from_s
+        )
     for name, forecaster in found.forecasters.items():
         if save_models and isinstance(forecaster, NetworkForecaster):
             forecaster.save(save_models / name)
@@ -80,10 +85,10 @@ def _names(predictors: str | None) -> list[str]:
     return list(BASELINES)
 
 
-def _onward(track: "CleanTrack", folder: Path, horizon_s: float | None, as_json: bool) -> None:
+def _onward(track: "CleanTrack", folder: Path, horizon_s: float | None, from_s: float | None, as_json: bool) -> None:
     import numpy as np
 
-    from gcas.forecasting.experiment import forecast_onward
+    from gcas.forecasting.experiment import forecast_onward, row_at
     from gcas.forecasting.findings import FORMAT, describe_track
     from gcas.forecasting.forecaster import load_forecaster
     from gcas.reporting.findings import track_sentences
@@ -95,7 +100,9 @@ def _onward(track: "CleanTrack", folder: Path, horizon_s: float | None, as_json:
     horizon_s = float(times_s[-1]) if horizon_s is None else horizon_s
     if not horizon_s > 0:
         raise InputError(f"--horizon must be a positive number of seconds, not {horizon_s:g}.")
-    points = forecast_onward(forecaster, track, np.append(times_s[times_s < horizon_s], horizon_s))
+    points = forecast_onward(
+        forecaster, track, np.append(times_s[times_s < horizon_s], horizon_s), row_at(track, from_s)
+    )
     described = describe_track(track)
     if as_json:
         print_json(

@@ -35,12 +35,13 @@ def forecast(
     *,
     train_on: Sequence[CleanTrack] = (),
     effort: Effort | None = None,
+    onward_from_s: float | None = None,
 ) -> Forecasts:
     """Train on the first 60% of a track and score the rest or, given other flights to `train_on`, score all of it."""
     names, effort = forecaster_names(predictors), effort or Effort()
     if not SHORTEST_HORIZON_S <= horizon_s <= LONGEST_HORIZON_S:
         raise InputError(f"--horizon must be from {SHORTEST_HORIZON_S} to {LONGEST_HORIZON_S:g} s, not {horizon_s:g}.")
-    times_s = horizons_s(track, horizon_s)
+    times_s, onward_row = horizons_s(track, horizon_s), row_at(track, onward_from_s)
     scored = moments(track, times_s)
     if not len(scored.rows):
         raise InputError(
@@ -55,6 +56,8 @@ def forecast(
         scored = moments(track, times_s, since_s=split_s)
     fitted = train_forecasters(train_on if split_s is None else [track.before(split_s)], names, times_s, effort)
     results, table = score_forecasters(fitted, scored, times_s)
+    for name, entry in fitted.items():
+        results[name]["onward"] = forecast_onward(entry.forecaster, track, times_s, onward_row)
     summary = {
         "format": FORMAT,
         "type": "forecast",
@@ -84,19 +87,29 @@ def score_forecasters(
         errors_m = forecaster.forecast(track, rows, times_s) - truth_m
         results[name] = scores(errors_m, truth_m, phases)
         results[name]["worst"] = worst_moments(track.column("time_s")[rows], errors_m[:, -1], 2 * times_s[-1])
-        results[name] |= {"fit": record, "onward": forecast_onward(forecaster, track, times_s)}
+        results[name]["fit"] = record
         errors = {f"error_{axis}_m": errors_m[:, -1, index] for index, axis in enumerate(AXES)}
         tables.append(pd.DataFrame({"predictor": name, **shared, **errors}))
     return results, pd.concat(tables, ignore_index=True)
 
 
-def forecast_onward(forecaster: Forecaster, track: CleanTrack, times_s: Floats) -> list[dict[str, float]]:
-    """The positions at these times after the track's last row."""
-    last = len(track) - 1
-    points = to_geographic(track, last, forecaster.forecast(track, np.array([last]), times_s)[0])
-    rows = np.column_stack([times_s, track.column("time_s")[last] + times_s, points]).tolist()
+def row_at(track: CleanTrack, time_s: float | None) -> int:
+    """The latest row at a time, to the millisecond. With no time, the last."""
+    times_s = track.column("time_s")
+    if time_s is not None and not times_s[0] <= time_s <= times_s[-1] + 1e-3:
+        raise InputError(f"--from must lie within the track, from {times_s[0]:.3f} to {times_s[-1]:.3f} s.")
+    return (len(track) if time_s is None else int(np.searchsorted(times_s, time_s + 5e-4, side="right"))) - 1
+
+
+def forecast_onward(
+    forecaster: Forecaster, track: CleanTrack, times_s: Floats, row: int = -1
+) -> list[dict[str, float]]:
+    """The positions at these times after a row."""
+    row %= len(track)
+    points = to_geographic(track, row, forecaster.forecast(track, np.array([row]), times_s)[0])
+    rows = np.column_stack([times_s, track.column("time_s")[row] + times_s, points]).tolist()
     keys = ("ahead_s", "time_s", "latitude_deg", "longitude_deg", "altitude_m")
-    return [dict(zip(keys, row, strict=True)) for row in rows]
+    return [dict(zip(keys, values, strict=True)) for values in rows]
 
 
 def _require_apart(track: CleanTrack, other: CleanTrack) -> None:

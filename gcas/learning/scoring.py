@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from gcas.assessment.recovery_trigger import lowest_point_m
+from gcas.assessment.predicted_path import lowest_point_m
 from gcas.compiled import Floats
 from gcas.flight.exchange import Prediction
 from gcas.learning.samples import Case

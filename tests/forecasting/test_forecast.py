@@ -210,3 +210,14 @@ def test_bad_requests_name_their_cause(holding, cleaned, duration_s, keys, cause
 def test_the_scored_flight_cannot_also_be_learnt_from(holding, cleaned):
     with pytest.raises(gcas.InputError, match="holds the flight that is to be scored"):
         gcas.forecast(cleaned(holding(99)), 10, ["imm"], train_on=[cleaned(holding(200))])
+
+
+def test_a_worst_forecast_is_replayed_from_its_time(holding, cleaned):
+    track = cleaned(holding(600))
+    worst = gcas.forecast(track, 30, ["constant-velocity"]).summary["predictors"]["constant-velocity"]["worst"][0]
+    replayed = gcas.forecast(track, 30, ["constant-velocity"], onward_from_s=worst["time_s"])
+    point = replayed.summary["predictors"]["constant-velocity"]["onward"][-1]
+    truth = track.table.set_index("time_s").loc[point["time_s"]]
+    assert (point["latitude_deg"] - truth["latitude_deg"]) * 110_574 == pytest.approx(worst["error_north_m"], abs=3)
+    with pytest.raises(gcas.InputError, match="--from must lie within the track"):
+        gcas.forecast(track, 30, ["imm"], onward_from_s=1e6)

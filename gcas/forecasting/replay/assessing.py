@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gcas.assessment.recovery_trigger import Allowances, RecoveryTrigger
+from gcas.assessment.recovery_check import Allowances
+from gcas.assessment.recovery_trigger import RecoveryTrigger
 from gcas.assessment.verdict import Trigger
 from gcas.errors import InputError
 from gcas.flight.exchange import Situation

@@ -23,7 +23,7 @@ _DIVERGED = 999.0
 _STILL_DIVING_SINE = math.sin(math.radians(5))
 
 
-class RecoveryCheck(NamedTuple):
+class RecoveryTrials(NamedTuple):
     flights: int
     peak_load_factor_g: float
     peak_alpha_deg: float
@@ -36,7 +36,7 @@ class RecoveryCheck(NamedTuple):
         return not (self.overstressed or self.stalled or self.still_diving)
 
 
-def check_recovery(profile: Profile, flights: int = 200, seed: int = 0) -> RecoveryCheck:
+def check_recovery(profile: Profile, flights: int = 200, seed: int = 0) -> RecoveryTrials:
     """Fly each escape in turn from dives and banks at the usual speeds, at any mass, in moderate turbulence."""
     limits, escapes = profile.limits, list(profile.recovery.escapes)
     steepest_rad, most_bank_rad = np.radians((80, 180) if limits.aerobatic else (35, 100)).tolist()
@@ -54,4 +54,4 @@ def check_recovery(profile: Profile, flights: int = 200, seed: int = 0) -> Recov
         rows.append((max(s.load_factor_g for s in states), math.degrees(max(s.alpha_rad for s in states)), sine))
     peak_g, peak_deg, sine = np.nan_to_num(rows, nan=_DIVERGED).T
     faults = peak_g > limits.max_load_factor_g, peak_deg > limits.stall_alpha_deg, sine > _STILL_DIVING_SINE
-    return RecoveryCheck(flights, float(peak_g.max()), float(peak_deg.max()), *(int(fault.sum()) for fault in faults))
+    return RecoveryTrials(flights, float(peak_g.max()), float(peak_deg.max()), *(int(fault.sum()) for fault in faults))

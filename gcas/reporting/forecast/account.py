@@ -72,14 +72,15 @@ def onward_table(name: str, points: list[dict[str, float]], units: Units) -> Tab
         for point in points
     ]
     header = ["Ahead, s", "Latitude, °", "Longitude, °", f"Altitude, {units.height.symbol}"]
-    return Table(f"Onward from the track's end, by {name}", header, rows)
+    return Table(f"Onward from {points[0]['time_s'] - points[0]['ahead_s']:,.1f} s, by {name}", header, rows)
 
 
 def _worst_table(name: str, moments: list[dict[str, float]], unit: Unit) -> Table:
     keys = ["error_m", *(f"error_{axis}_m" for axis in AXES)]
     header = ["Made at, s", *(f"{label.capitalize()}, {unit.symbol}" for label in ("error", *AXES))]
     rows = [[f"{moment['time_s']:,.1f}", *(_size(unit(moment[key])) for key in keys)] for moment in moments]
-    return Table(f"The worst forecasts of {name}", header, rows)
+    replays = [[*row, f"--from {moment['time_s']:.3f}"] for row, moment in zip(rows, moments, strict=True)]
+    return Table(f"The worst forecasts of {name}", [*header, "To replay, add to the command"], replays)
 
 
 def _mean(result: dict[str, Any], unit: Unit) -> str:

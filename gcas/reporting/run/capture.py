@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gcas.assessment.recovery_trigger import corridor_points
+from gcas.assessment.predicted_path import corridor_points
 from gcas.assessment.verdict import Verdict
 from gcas.flight.exchange import Corridor
 from gcas.flight.geometry import local_scales, offset_to_degrees

@@ -1,0 +1,32 @@
+"""The corridor round a predicted path, and its lowest point."""
+
+import numpy as np
+
+from gcas.compiled import Floats, kernel
+
+
+@kernel
+def corridor_points(
+    path_m: Floats, below_m: Floats, aside_m: Floats, altitude_msl_m: float, widening_m: float, bound_scale: float
+) -> tuple[Floats, float]:
+    """The floor of the corridor round a predicted path, and the path's own lowest altitude."""
+    points_m = np.empty((len(path_m), 4))
+    for point in range(len(path_m)):
+        # A pull-out hangs below the straight lines between its points.
+        middle = min(max(point, 1), len(path_m) - 2)
+        sag_m = max(path_m[middle - 1, 2] - 2.0 * path_m[middle, 2] + path_m[middle + 1, 2], 0.0) / 8.0
+        floor_msl_m = altitude_msl_m + path_m[point, 2] - bound_scale * below_m[point] - sag_m
+        points_m[point] = (path_m[point, 0], path_m[point, 1], floor_msl_m, bound_scale * aside_m[point] + widening_m)
+    return points_m, altitude_msl_m + lowest_point_m(path_m)
+
+
+@kernel
+def lowest_point_m(path_m: Floats) -> float:
+    """The lowest height of the smooth curve through a path's evenly spaced points."""
+    point = int(np.argmin(path_m[:, 2]))
+    middle = min(max(point, 1), len(path_m) - 2)
+    before_m, here_m, after_m = path_m[middle - 1, 2], path_m[middle, 2], path_m[middle + 1, 2]
+    bend_m, slope_m = before_m - 2.0 * here_m + after_m, 0.5 * (after_m - before_m)
+    if abs(slope_m) < bend_m:
+        return float(here_m - slope_m * slope_m / (2.0 * bend_m))
+    return float(path_m[point, 2])
