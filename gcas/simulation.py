@@ -41,7 +41,7 @@ class Simulation:
         self._system = assemble(scenario, profile, world, lambda: self.flying_up) if scenario.gcas.enabled else None
         if self._system and trigger:
             self._system = self._system._replace(trigger=trigger)
-        self._release = Release()
+        self._release = Release(self.profile.release_margin_m)
         self._first_escape = escapes_of(scenario, profile)[0]
         self._last_cycle = cycle_at(scenario.duration_s)
         self._verdict = _SWITCHED_OFF
@@ -96,7 +96,7 @@ class Simulation:
             switch=verdict.switch,
         )
         if change in ("triggered", "commanded"):
-            self._release = Release()
+            self._release = Release(self.profile.release_margin_m)
             chosen = situation._replace(escape=escape, roll_direction=roll_direction)
             self._flyups.append(describe_flyup(time_s, change, chosen, verdict, predictor, scanner))
         elif change == "switched":

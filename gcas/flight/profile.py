@@ -83,6 +83,8 @@ class Profile(Settings):
     """One of JSBSim's own aircraft, or the path of a model's main XML file."""
     omit: tuple[str, ...] = ()
     """Systems, channels and components of the model that move nothing in flight."""
+    release_margin_m: float = Field(0.0, ge=0)
+    """The clearance beyond the buffer at which to hand back. An aircraft that is slow to pull needs some."""
     limits: Limits
     gains: Gains
     recovery: Recovery

@@ -59,6 +59,7 @@ def _profile(model: str, measured: Performance, masses_kg: tuple[float, float, f
     table: dict[str, Any] = {
         "title": Path(model).stem,
         "jsbsim_model": model,
+        "release_margin_m": round(fast_kcas / (10 if aerobatic else 2), -1),
         "limits": {
             "min_airspeed_kcas": round(1.1 * stall_kcas),
             "max_airspeed_kcas": fastest_kcas,
