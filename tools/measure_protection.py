@@ -2,7 +2,7 @@
 
 python tools/measure_protection.py encounters --cases 1400 --first 400 --terrain sierra cumberland other.tif
 python tools/measure_protection.py terrain-following --hours 10
-python tools/measure_protection.py trade-off --cases 240
+python tools/measure_protection.py trade-off --cases 200
 python tools/measure_protection.py aircraft --aircraft c172p --cases 2000 --first 200
 
 Rows are kept in --work, so an interrupted command resumes. Empty that folder after changing code or models.
@@ -10,6 +10,7 @@ Rows are kept in --work, so an interrupted command resumes. Empty that folder af
 
 import argparse
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,11 @@ import gcas
 from gcas.flight.profile import load_profile
 from gcas.learning.jobs import run_jobs
 from gcas.learning.workshop import digest
+from gcas.reaction_time import NUISANCE_CLEARANCE_M
 from gcas.reporting.style import new_figure, save_figure, styled
 from gcas.storage import replacing
-from gcas.studies.cases import arms_of
+from gcas.studies.cases import arms_of, contender_keys
+from gcas.studies.judging import Judge
 from gcas.studies.rows import fly_case, row_schema
 from gcas.studies.summary import measures
 from gcas.world.terrain import open_terrain
@@ -110,12 +113,16 @@ def follow_terrain(terrain, seed, swept):
     air["turbulence"] = ("none", "light", "moderate")[seed % 3]
     keys = {"start": start | {"altitude_agl_ft": 2500, "airspeed_kcas": 450}, "pilot.0.waypoints": route, "wind": air}
     result = gcas.simulate(gcas.load_scenario("terrain_following", table | keys | swept | {"seed": seed}))
-    flight = result.columns
+    flight, nuisances = result.columns, 0
+    if result.flyups:
+        unprotected = gcas.simulate(gcas.load_scenario(result.scenario, {"gcas.enabled": False})).summary
+        nuisances = len(result.flyups) * (unprotected["min_clearance_m"] >= NUISANCE_CLEARANCE_M)
     return {
         "terrain": Path(terrain).stem,
         "turbulence": air["turbulence"],
         "hours": result.summary["end_s"] / 3600,
         "flyups": len(result.flyups),
+        "nuisances": nuisances,
         "median_m": np.median(flight["clearance_m"]),
         "least_m": result.summary["min_clearance_m"],
         "kcas": np.median(flight["airspeed_kcas"]),
@@ -129,21 +136,35 @@ def terrain_following(options):
         terrains = [options.terrain[flight // 3 % len(options.terrain)] for flight in flights]
         jobs = [partial(follow_terrain, terrains[flight], options.seed + flight, arm.swept) for flight in flights]
         rows = pd.DataFrame(run_jobs(jobs, label, options.workers))
-        totals = {"hours": "sum", "flyups": "sum", "median_m": "median", "least_m": "min", "kcas": "median"}
+        totals = {
+            "hours": "sum",
+            "flyups": "sum",
+            "nuisances": "sum",
+            "median_m": "median",
+            "least_m": "min",
+            "kcas": "median",
+        }
         print(label, *(rows.groupby(key).agg(totals).round(1) for key in ("terrain", "turbulence")), sep="\n")
     return rows
 
 
+def fly_trade_offs(study, case):
+    """One recoverable encounter with every trigger at every buffer."""
+    scenario, judge, rows = gcas.case_scenarios(study, case)[0][1], Judge(reaction_time=True), []
+    for name, sweeps in TRADE_OFFS.items() if judge.unprotected(scenario).recoverable else ():
+        for values in zip(*sweeps.values(), strict=True):
+            flown = gcas.load_scenario(scenario, contender_keys(name) | dict(zip(sweeps, values, strict=True)))
+            rows.append({"name": name, "setting": values[0]} | judge.findings(flown, judge.fly(flown)))
+    return rows
+
+
 def trade_off(options):
-    curves = {}
-    for name, sweeps in TRADE_OFFS.items():
-        vary = {key: {"sweep": values} for key, values in sweeps.items()}
-        keys = {"predictors": [name], "sweep_together": True, "vary": vary}
-        rows = rows_of(options, "standard_encounters", keys, range(options.cases))
-        arms = [arm[arm["recoverable"]] for _, arm in rows.groupby("arm")]
-        curves[name] = [(arm["reaction_time_s"].median(), 100 * arm["saved"].mean()) for arm in arms]
-        for setting, (_, arm) in zip(next(iter(sweeps.values())), rows.groupby("arm"), strict=True):
-            print_row(name, setting, *cells(arm))
+    study = gcas.load_study("standard_encounters", {"seed": options.seed, "terrain.source": options.terrain[0]})
+    jobs = [partial(fly_trade_offs, study, case) for case in range(options.cases)]
+    rows, curves = pd.DataFrame(chain(*run_jobs(jobs, "trade-off", options.workers))), {}
+    for (name, setting), arm in rows.groupby(["name", "setting"], sort=False):
+        curves.setdefault(name, []).append((arm["reaction_time_s"].median(), 100 * arm["saved"].mean()))
+        print_row(name, setting, *cells(arm)[:2])
     save_figure(trade_off_figure(curves), Path("docs/images/protection.png"), dpi=90)
     return rows
 
@@ -196,4 +217,5 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int)
     parser.add_argument("--work", type=Path, default=Path("gcas-results/protection"))
     arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
     by_name[arguments.measure](arguments).to_parquet(arguments.work / f"{arguments.measure}.parquet")
