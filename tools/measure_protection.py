@@ -79,6 +79,8 @@ def print_by_condition(rows):
     groups = [("all", rows), *(group for key in ("terrain", "kind", "turbulence") for group in rows.groupby(key))]
     for label, group in groups:
         print_row(label, *(cell for _, arm in group.groupby("arm") for cell in cells(arm)))
+    margins_m = rows["bound_margin_m"][rows["arm"] == 0].dropna()
+    print(f"With exact sensors the vertical bound failed at {(margins_m < 0).sum()} of {len(margins_m):,} fly-ups.")
     print_failures(rows)
 
 
@@ -164,7 +166,7 @@ def trade_off(options):
     rows, curves = pd.DataFrame(chain(*run_jobs(jobs, "trade-off", options.workers))), {}
     for (name, setting), arm in rows.groupby(["name", "setting"], sort=False):
         curves.setdefault(name, []).append((arm["reaction_time_s"].median(), 100 * arm["saved"].mean()))
-        print_row(name, setting, *cells(arm)[:2])
+        print_row(name, setting, *cells(arm)[:2], f"bound failed {(arm['bound_margin_m'] < 0).sum()}")
     save_figure(trade_off_figure(curves), Path("docs/images/protection.png"), dpi=90)
     return rows
 

@@ -52,6 +52,15 @@ def recovery_clearance_m(result: Result) -> float | None:
     return least_m if np.isfinite(least_m) else None
 
 
+def bound_margin_m(result: Result) -> float | None:
+    """How far the first recovery stayed above the predicted path less its bound. Negative where the bound failed."""
+    recovery, prediction = first_recovery(result), result.flyups[0].prediction if result.flyups else None
+    if recovery is None or prediction is None:
+        return None
+    bound_m = np.interp(recovery.times_s, prediction.times_s, prediction.vertical_bound_m)
+    return float(np.min(recovery.flown_m[:, 2] - recovery.predicted_m[:, 2] + bound_m))
+
+
 def prediction_errors(result: Result) -> dict[str, float | None]:
     if (recovery := first_recovery(result)) is None:
         return dict.fromkeys(ERRORS)

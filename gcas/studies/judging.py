@@ -9,7 +9,7 @@ from gcas.reaction_time import NUISANCE_CLEARANCE_M, UnprotectedFlight
 from gcas.result import Result
 from gcas.scenario.schema import MAX_DURATION_S, GcasSettings, Scenario
 from gcas.simulation import Simulation
-from gcas.studies.accuracy import prediction_errors, recovery_clearance_m
+from gcas.studies.accuracy import bound_margin_m, prediction_errors, recovery_clearance_m
 
 JUDGED_AFTER_IMPACT_S = 20.0
 
@@ -90,6 +90,7 @@ class Judge:
             "nuisance": well_clear and bool(first),
             **_harm(result),
             "recovery_clearance_m": recovery_clearance_m(result),
+            "bound_margin_m": bound_margin_m(result),
             "flyups": len(result.flyups),
             "first_flyup_s": first_s,
             "first_flyup_buffer_m": first.get("buffer_m"),

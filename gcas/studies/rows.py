@@ -28,7 +28,7 @@ _FLAGS = (
 _MEASURES = (
     "min_clearance_m", "recovery_clearance_m", "end_s", "unprotected_min_clearance_m", "unprotected_end_s",
     "first_warning_s", "first_flyup_s", "latest_flyup_s", "reaction_time_s", "first_flyup_buffer_m",
-    "peak_load_factor_g", "fallback_share", "stood_down_s", "uncovered_s", "void_s", *ERRORS,
+    "peak_load_factor_g", "fallback_share", "stood_down_s", "uncovered_s", "void_s", "bound_margin_m", *ERRORS,
 )  # fmt: skip
 
 Row = dict[str, Any]
