@@ -95,7 +95,7 @@ def print_failures(rows):
 def encounters(options):
     """The first cases are flown in both conditions, with reaction time. The rest are flown exactly, without it."""
     keys = {"predictors": [options.predictor]}
-    parts = [rows_of(options, "imperfect_encounters", keys, range(options.first))]
+    parts = [rows_of(options, "imperfect_encounters", keys, range(options.first))] if options.first else []
     if options.cases > options.first:
         exact = keys | arms_of(gcas.load_study("imperfect_encounters"))[0].swept | {"reaction_time": False}
         parts.append(rows_of(options, "imperfect_encounters", exact, range(options.first, options.cases)))
@@ -165,7 +165,7 @@ def trade_off(options):
     jobs = [partial(fly_trade_offs, study, case) for case in range(options.cases)]
     rows, curves = pd.DataFrame(chain(*run_jobs(jobs, "trade-off", options.workers))), {}
     for (name, setting), arm in rows.groupby(["name", "setting"], sort=False):
-        curves.setdefault(name, []).append((arm["reaction_time_s"].median(), 100 * arm["saved"].mean()))
+        curves.setdefault(name, []).append((arm["reaction_time_s"].quantile(0.95), 100 * arm["saved"].mean()))
         print_row(name, setting, *cells(arm)[:2], f"bound failed {(arm['bound_margin_m'] < 0).sum()}")
     save_figure(trade_off_figure(curves), Path("docs/images/protection.png"), dpi=90)
     return rows
@@ -176,12 +176,12 @@ def trade_off_figure(curves):
     figure = new_figure(8, 4.4)
     axes = figure.subplots()
     for (name, points), marker in zip(curves.items(), "os^Dv", strict=True):
-        axes.plot(*np.transpose(points), marker=marker, label=name)
-    axes.set_xscale("symlog", linthresh=1)
-    axes.set_xticks(ticks := [0, 0.25, 0.5, 1, 2, 5, 10], labels=map(str, ticks))
-    axes.set(xlabel="Median available reaction time (s): lower is later", ylabel="Recoverable encounters saved (%)")
+        axes.plot(*np.transpose(points), marker=marker, markerfacecolor="none", markersize=8, label=name)
+    axes.set_xscale("log")
+    axes.set_xticks(ticks := [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50], labels=map(str, ticks))
+    axes.set(xlabel="Available reaction time, 95th percentile (s): lower is later", ylabel="Recoverable encounters saved (%)")
     axes.set_title("Protection against reaction time, as each trigger's buffer grows")
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower left")
     return figure
 
 

@@ -1,10 +1,12 @@
 """The trigger that waits for the last cycle at which some predicted recovery still clears the ground."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable
 
+from gcas.assessment.predicted_path import corridor_points
 from gcas.assessment.recovery_check import Allowances, RecoveryCheck
 from gcas.assessment.verdict import Ground, Verdict
-from gcas.flight.exchange import Predictor, Situation
+from gcas.flight.exchange import Corridor, Predictor, Situation
 from gcas.flight.recovery import roll_directions
 
 _WORTH_SWITCHING_M, _CLEAR_AHEAD_CYCLES = 15.0, 5
@@ -29,7 +31,7 @@ class RecoveryTrigger:
             # While one escape gives no warning, the rest can change no decision.
             if verdict.valid and not verdict.warning:
                 break
-        best = max(verdicts.values(), key=_openness)
+        best = _best(verdicts.values(), situation, ground)
         if best.escape is None:
             return best
         self._most_open, flown = best.escape, verdicts.get(situation.escape)
@@ -44,8 +46,26 @@ class RecoveryTrigger:
         verdict = self._check.assess(situation, ground)
         for direction in roll_directions(situation.state)[1:] if verdict.warning else ():
             other = self._check.assess(situation._replace(roll_direction=direction), ground)
-            verdict = max(verdict, other, key=_openness)
+            verdict = _best((verdict, other), situation, ground)
         return verdict
+
+
+def _best(verdicts: Collection[Verdict], situation: Situation, ground: Ground) -> Verdict:
+    """The most open. Once every corridor meets the ground, a doubtful path that clears beats a sure one that hits."""
+    best = max(verdicts, key=_openness)
+    if len(verdicts) == 1 or not _spare_m(best) < 0:
+        return best
+    return max(verdicts, key=lambda verdict: _bounds_to_spare(verdict, situation, ground))
+
+
+def _bounds_to_spare(verdict: Verdict, situation: Situation, ground: Ground) -> float:
+    """The clearance of the predicted path itself, as a share of what its error bound takes from it."""
+    if verdict.prediction is None:
+        return -math.inf
+    state = situation.state
+    points_m, _ = corridor_points(*verdict.prediction[1:4], state.altitude_msl_m, 0.0, 0.0)
+    clearance_m = ground.scan(Corridor(state.latitude_deg, state.longitude_deg, points_m)).clearance_m
+    return clearance_m / max(clearance_m - _spare_m(verdict), 1.0)
 
 
 def _openness(verdict: Verdict) -> tuple[bool, bool, float, float]:

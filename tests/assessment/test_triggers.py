@@ -72,3 +72,9 @@ def test_on_the_way_down_a_loop_both_ways_out_are_predicted_and_flown(over_flat,
     assert set(roll_directions(result.flyups[0].situation.state)) == {0.0, 1.0}
     assert result.cycles[-1].state.north_mps * exit_north > 100
     assert result.summary["min_clearance_m"] == pytest.approx(result.flyups[0].predicted_lowest_msl_m, abs=25)
+
+
+def test_when_both_ways_out_of_a_loop_close_it_flies_the_one_that_may_still_clear():
+    study = gcas.load_study("imperfect_encounters", {"seed": 7001, "terrain.source": "cumberland"})
+    result = gcas.simulate(gcas.case_scenarios(study, 741)[0][1])
+    assert result.summary["outcome"] == "no_impact"
