@@ -110,7 +110,7 @@ def test_a_model_with_no_profile_is_measured_fitted_and_saved(over_flat, tmp_pat
     main = shutil.copytree(STOCK / "f15", tmp_path / "my jet") / "f15.xml"
     command = ["aircraft", str(main), "--out", str(tmp_path / "mine"), "--flights", "150", "--workers", "1", "--json"]
     found = json.loads(CliRunner().invoke(app, command, catch_exceptions=False).stdout)
-    assert found["kinematic"]["calm"]["lowest_rms_m"] < 100
+    assert found["check"]["peak_load_factor_g"] == pytest.approx(4.3, abs=1.2)
     keys = {"aircraft__model": str(tmp_path / "mine"), "gcas__predictor": "kinematic", "start__flight_path_deg": -40}
     summary = gcas.simulate(over_flat(**keys)).summary
     assert (summary["outcome"], len(summary["flyups"])) == ("no_impact", 1)

@@ -179,7 +179,9 @@ def trade_off_figure(curves):
         axes.plot(*np.transpose(points), marker=marker, markerfacecolor="none", markersize=8, label=name)
     axes.set_xscale("log")
     axes.set_xticks(ticks := [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50], labels=map(str, ticks))
-    axes.set(xlabel="Available reaction time, 95th percentile (s): lower is later", ylabel="Recoverable encounters saved (%)")
+    axes.set(
+        xlabel="Available reaction time, 95th percentile (s): lower is later", ylabel="Recoverable encounters saved (%)"
+    )
     axes.set_title("Protection against reaction time, as each trigger's buffer grows")
     axes.legend(loc="lower left")
     return figure

@@ -26,7 +26,7 @@ class RecoveryTrigger:
         if not self._others:
             return self._assess_escape(situation, ground)
         verdicts = {}
-        for escape in dict.fromkeys((self._first, situation.escape or self._first, self._most_open, *self._others)):
+        for escape in dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
             verdicts[escape] = verdict = self._assess_escape(situation._replace(escape=escape), ground)
             # While one escape gives no warning, the rest can change no decision.
             if verdict.valid and not verdict.warning:

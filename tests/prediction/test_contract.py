@@ -29,7 +29,7 @@ def plug_in(monkeypatch):
 
 @pytest.fixture(scope="module")
 def cases(f16):
-    return sense_flights(fly_batch(f16, (99,), 80), f16, 0.0, 0)
+    return sense_flights(fly_batch(f16, (99,), 120), f16, 0.0, 0)
 
 
 def example_class():
@@ -56,13 +56,15 @@ def test_every_predictor_saves_a_dive_within_its_own_bound(over_flat, plug_in, n
 
 
 def test_on_fresh_flights_the_default_network_beats_the_point_mass_and_both_bounds_hold(f16, cases):
-    calm, rms_m = [case for case in cases if not case.gusty], {}
+    dives, typical_m = [case for case in cases if not case.gusty and case.situation.state.down_mps > 40], {}
     for name in ("kinematic", "c-cla"):
         predict = predictors.make_predictor(name, "f16", f16).predict
         held = coverage(cases, [predict(case.situation) for case in cases], (0.999, 0.99))
         assert min(side["p_value"] for side in held.values()) > 0.01
-        rms_m[name] = lowest_point_errors(calm, [predict(case.situation) for case in calm])["lowest_rms_m"]
-    assert rms_m["c-cla"] < min(10, rms_m["kinematic"] / 3)
+        # In so few flights one bad one would decide an RMS.
+        errors_m = [lowest_point_errors([case], [predict(case.situation)]).get("lowest_rms_m") for case in dives]
+        typical_m[name] = np.median([error_m for error_m in errors_m if error_m is not None])
+    assert typical_m["c-cla"] < min(3, typical_m["kinematic"] / 5)
 
 
 def test_outside_its_range_a_network_yields_and_the_result_says_so(over_flat):
@@ -87,9 +89,10 @@ def test_another_recovery_g_is_refused_by_a_network_and_flown_by_the_point_mass(
     with pytest.raises(gcas.InputError, match=r"trained for load_factor_g = 5\.0"):
         gcas.simulate(over_flat(gcas__load_factor_g=load_factor_g))
     keys = DIVE | {"start__altitude_agl_m": 2500, "duration_s": 25}
-    summary = gcas.simulate(over_flat(**keys, gcas__load_factor_g=load_factor_g, gcas__predictor="kinematic")).summary
-    assert summary["outcome"] == "no_impact"
-    assert summary["peak_load_factor_g"] == pytest.approx(load_factor_g, abs=0.7)
+    result = gcas.simulate(over_flat(**keys, gcas__load_factor_g=load_factor_g, gcas__predictor="kinematic"))
+    assert result.summary["outcome"] == "no_impact"
+    pulled_g = result.cycles[cycle_at(result.flyups[0].start_s + 3)].state.load_factor_g
+    assert pulled_g == pytest.approx(load_factor_g, abs=0.3)
 
 
 def test_a_plug_in_that_answers_nan_yields_and_one_of_the_wrong_shape_is_refused(over_flat, plug_in):

@@ -110,6 +110,7 @@ def test_a_saved_scenario_reads_back_unchanged(tmp_path_factory, title, speed_kt
         "seed": seed,
         "aircraft.mass_lb": 21000,
         "gcas.load_factor_g": 5,
+        "gcas.escapes": ["ahead"],
     }
     scenario = gcas.load_scenario("oblique_loop", overrides)
     assert load(tmp_path_factory.mktemp("saved"), scenario_toml(scenario)) == scenario

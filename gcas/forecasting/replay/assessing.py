@@ -132,6 +132,7 @@ def _assess(
 ) -> Iterator[dict[str, Any]]:
     """Every cycle near the ground, and one a second where no warning could come for some seconds."""
     first_s, last_s = stretch.column("time_s")[[0, -1]]
+    escape = next(iter(estimator.profile.recovery.escapes))
     cycles, cycle, trigger = int((last_s - first_s) * CYCLES_PER_S + 1e-6) + 1, 0, new_trigger()
     while cycle < cycles:
         start, end = cycle, min(cycle + _CHUNK_CYCLES, cycles)
@@ -139,7 +140,7 @@ def _assess(
         while cycle < end:
             history = states[cycle - start : cycle - start + HISTORY_CYCLES]
             state = State._make(history[-1].item())
-            verdict = trigger.assess(Situation(state, history, "", choose_roll_direction(state)), scanner)
+            verdict = trigger.assess(Situation(state, history, escape, choose_roll_direction(state)), scanner)
             yield {
                 "time_s": round(first_s + cycle * CYCLE_S, 6),
                 **{name: getattr(state, name) for name in ("latitude_deg", "longitude_deg", "altitude_msl_m")},

@@ -35,7 +35,7 @@ class Estimator:
     """For one unbroken stretch of a track."""
 
     def __init__(self, track: CleanTrack, profile: Profile) -> None:
-        self._profile, self._time_s = profile, track.column("time_s")
+        self.profile, self._time_s = profile, track.column("time_s")
         self._half_window_s = min(_SMOOTHING_STEPS * float(np.median(np.diff(self._time_s))), _LONGEST_SMOOTHING_S)
         velocity_mps = _or_else(track.reported_velocities_mps(), self._slopes(track.positions_m())) * (1, 1, -1)
         force_g = self._slopes(velocity_mps) / GRAVITY_MPS2 - (0, 0, 1)
@@ -64,7 +64,7 @@ class Estimator:
         self._airspeed_mps = _or_else(track.column("true_airspeed_mps"), np.linalg.norm(velocity_mps, axis=1))
 
     def states(self, times_s: Floats) -> States:
-        profile, times_s = self._profile, times_s.clip(self._time_s[0], self._time_s[-1])
+        profile, times_s = self.profile, times_s.clip(self._time_s[0], self._time_s[-1])
         states = np.zeros(len(times_s), STATE_DTYPE)
         for name, values in self._columns.items():
             states[name] = np.interp(times_s, self._time_s, values)

@@ -20,7 +20,7 @@ from gcas.world.wind import DRAWS_PER_CYCLE, wind_history
 _ALTITUDES_M = (1500.0, 3500.0)
 _ROUGH = WindSettings(turbulence="moderate")
 _DIVERGED = 999.0
-_STILL_DIVING_SINE = math.sin(math.radians(5))
+_STILL_DIVING_SINE = math.sin(math.radians(10))
 
 
 class RecoveryTrials(NamedTuple):
