@@ -1,6 +1,6 @@
 """Print the tables of docs/predictors.md: the shipped models' scores, then each network over several training seeds.
 
-python tools/rank_predictors.py --seeds 3 --epochs 8
+python tools/rank_predictors.py --seeds 3 --epochs 2
 """
 
 import argparse
@@ -63,7 +63,7 @@ def print_seeds(workshop, seeds, epochs, workers):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--work", type=Path, default=Path("gcas-models/.work"))
     options = parser.parse_args()

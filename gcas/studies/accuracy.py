@@ -20,7 +20,7 @@ class Recovery(NamedTuple):
     predicted_m: Floats
     flown_m: Floats
     lowest_point_error_m: float | None
-    """Positive where the aircraft went lower than predicted. None if the run ended on the way down."""
+    """Positive where the aircraft went lower than predicted. None if the escape ended before its lowest point."""
 
 
 def first_recovery(result: Result) -> Recovery | None:
@@ -36,11 +36,12 @@ def first_recovery(result: Result) -> Recovery | None:
     if not compared.any():
         return None
     times_s, lowest = flyup.prediction.times_s[compared], int(flown_m[:, 2].argmin())
+    bottomed_out = lowest < len(cycles) - 1 and flyup.prediction.path_m[:, 2].argmin() <= len(times_s)
     return Recovery(
         times_s,
         flyup.prediction.path_m[compared],
         np.column_stack([np.interp(times_s, flown_s, axis) for axis in flown_m.T]),
-        flyup.predicted_lowest_msl_m - cycles[lowest].state.altitude_msl_m if lowest < len(cycles) - 1 else None,
+        flyup.predicted_lowest_msl_m - cycles[lowest].state.altitude_msl_m if bottomed_out else None,
     )
 
 
