@@ -9,6 +9,7 @@ from gcas.coupling.autopilot import Autopilot
 from gcas.flight.profile import load_profile
 from gcas.flight.recovery import choose_roll_direction
 from gcas.flight.state import STATE_DTYPE
+from gcas.tracks import clean_track, read_track
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, start_flight
 
@@ -21,6 +22,11 @@ CALM = (0.0,) * 5
 @pytest.fixture(scope="session")
 def f16():
     return load_profile("f16")
+
+
+@pytest.fixture(scope="session")
+def cleaned():
+    return lambda frame: clean_track(read_track(frame))
 
 
 @pytest.fixture

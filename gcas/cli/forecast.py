@@ -74,7 +74,8 @@ def forecast(
 
 
 def _names(predictors: str | None) -> list[str]:
-    from gcas.forecasting.training import FORECASTERS, NEEDS_TENSORFLOW, can_train, forecaster_names
+    from gcas.forecasting.training import FORECASTERS, forecaster_names
+    from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
     from gcas.tracks.baselines import BASELINES
 
     if predictors is not None:

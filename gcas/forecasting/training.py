@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.util import find_spec
 from typing import Any, NamedTuple, TypeVar
 
 from gcas.compiled import Floats
@@ -13,6 +12,7 @@ from gcas.forecasting.examples import make_problem
 from gcas.forecasting.features import FINGERPRINT, kind_of
 from gcas.forecasting.forecaster import NetworkForecaster
 from gcas.forecasting.references import tune_references
+from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Problem, Recipe, Trained
 from gcas.learning.tuning import tune
@@ -25,7 +25,6 @@ from gcas.tracks.baselines import BASELINES, Forecaster
 Outcome = TypeVar("Outcome")
 
 FORECASTERS = (*BASELINES, *NETWORKS)
-NEEDS_TENSORFLOW = 'Training a network needs TensorFlow. In the gcas folder, run: pip install ".[train]"'
 RECIPE = Recipe(
     units=24,
     learning_rate=4e-3,
@@ -68,10 +67,6 @@ class Fitted(NamedTuple):
     forecaster: Forecaster
     record: dict[str, Any]
     """Its settings and, for a network, how training went."""
-
-
-def can_train() -> bool:
-    return bool(find_spec("tensorflow") and find_spec("keras"))
 
 
 def forecaster_names(names: Sequence[str]) -> list[str]:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from filelock import FileLock, Timeout
 from gcas import bundled
 from gcas.errors import InputError, suggest
 from gcas.flight.profile import load_profile, profile_path
+from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.card import write_card
 from gcas.learning.dataset import Part
 from gcas.learning.finishing import calibrated_model, model_scores, oracle_model
@@ -99,8 +99,8 @@ def _check_request(names: list[str], flights: int, epochs: int, load_factor_g: f
         raise InputError(f"--epochs must be from 1 to 10,000, not {epochs}.")
     if not 1.2 <= load_factor_g <= most_g:
         raise InputError(f"--load-factor-g must be from 1.2 to {most_g:g}, not {load_factor_g:g}.")
-    if set(names) & set(NETWORKS) and not (find_spec("tensorflow") and find_spec("keras")):
-        raise InputError('Training a network needs TensorFlow. In the gcas folder, run: pip install ".[train]"')
+    if set(names) & set(NETWORKS) and not can_train():
+        raise InputError(NEEDS_TENSORFLOW)
 
 
 def _prepare_data(workshop: Workshop, for_oracle: bool, workers: int | None) -> None:

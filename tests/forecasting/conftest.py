@@ -4,7 +4,6 @@ import pytest
 from typer.testing import CliRunner
 
 from gcas.cli.app import app
-from gcas.tracks import clean_track, read_track
 
 METRES_PER_DEGREE = (110_574, 111_320)
 
@@ -30,11 +29,6 @@ def holding():
         )
 
     return fly
-
-
-@pytest.fixture(scope="session")
-def cleaned():
-    return lambda frame: clean_track(read_track(frame))
 
 
 @pytest.fixture(scope="session")

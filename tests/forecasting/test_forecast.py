@@ -17,7 +17,7 @@ from gcas.forecasting.frames import mirror_signs
 from gcas.forecasting.practice import practice_flights
 from gcas.forecasting.references import MEDIAN, References
 from gcas.forecasting.scoring import scores, worst_moments
-from gcas.forecasting.training import can_train
+from gcas.learning.availability import can_train
 from gcas.tracks.baselines import BASELINES
 
 UNTUNED = References(BASELINES, MEDIAN, 100.0)
@@ -148,7 +148,7 @@ def test_practice_flights_lack_what_the_real_one_lacks(holding, cleaned):
 
 
 def test_without_tensorflow_the_baselines_are_scored_and_the_cure_is_named(holding, tmp_path, monkeypatch):
-    monkeypatch.setattr("gcas.forecasting.training.can_train", lambda: False)
+    monkeypatch.setattr("gcas.learning.availability.find_spec", lambda name: None)
     holding(200).to_csv(tmp_path / "flight.csv", index=False)
     words = ["forecast", str(tmp_path / "flight.csv"), "--out", str(tmp_path / "out"), "--json"]
     ran = CliRunner().invoke(app, words, catch_exceptions=False)

@@ -13,7 +13,7 @@ needs_tensorflow = pytest.mark.skipif(not find_spec("tensorflow"), reason="needs
 
 
 def test_without_tensorflow_training_says_what_to_install(monkeypatch, tmp_path):
-    monkeypatch.setattr(training, "find_spec", lambda name: None)
+    monkeypatch.setattr("gcas.learning.availability.find_spec", lambda name: None)
     with pytest.raises(gcas.InputError, match=r"pip install .*\[train\]"):
         training.train(out=tmp_path)
 

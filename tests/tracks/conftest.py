@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pyproj import Geod
 
-from gcas.tracks import clean_track, read_track
+from gcas.tracks import read_track
 
 
 def _flight(
@@ -33,11 +33,6 @@ def _flight(
 @pytest.fixture(scope="session")
 def flight():
     return _flight
-
-
-@pytest.fixture(scope="session")
-def cleaned():
-    return lambda frame: clean_track(read_track(frame))
 
 
 @pytest.fixture(scope="session")

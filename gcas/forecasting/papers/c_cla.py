@@ -11,7 +11,8 @@ from gcas.compiled import Floats
 from gcas.errors import InputError
 from gcas.forecasting.findings import Findings
 from gcas.forecasting.papers.protocol import PROTOCOLS, TARGETS, Split, Trial, gather, require_seeds, split
-from gcas.forecasting.training import NEEDS_TENSORFLOW, Effort, can_train, run_trainings
+from gcas.forecasting.training import Effort, run_trainings
+from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.problem import DEEP_NETWORKS, Problem, Recipe
 from gcas.learning.tuning import tune
 
