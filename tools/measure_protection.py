@@ -1,6 +1,6 @@
 """Measure the figures of docs/protection.md and docs/aircraft.md.
 
-python tools/measure_protection.py encounters --cases 1400 --first 400 --terrain sierra cumberland other.tif
+python tools/measure_protection.py encounters --first 1400 --cases 3900 --terrain sierra cumberland other.tif
 python tools/measure_protection.py terrain-following --hours 10
 python tools/measure_protection.py trade-off --cases 200
 python tools/measure_protection.py aircraft --aircraft c172p --cases 2000 --first 200
@@ -24,15 +24,15 @@ from gcas.learning.workshop import digest
 from gcas.reaction_time import NUISANCE_CLEARANCE_M
 from gcas.reporting.style import new_figure, save_figure, styled
 from gcas.storage import replacing
-from gcas.studies.cases import arms_of, contender_keys
-from gcas.studies.judging import Judge
+from gcas.studies.cases import arms_of, contender_keys, draw_case, scenario_of
+from gcas.studies.judging import JUDGED_AFTER_IMPACT_S, Judge
 from gcas.studies.rows import fly_case, row_schema
 from gcas.studies.summary import measures
 from gcas.world.terrain import open_terrain
 
 BATCH_CASES = 20
 CONDITIONS = ("exact", "imperfect")
-BUFFERS = {"gcas.bound_scale": [0, 0.25, 0.5, 1], "gcas.minimum_clearance_m": [0, 2, 4, 8]}
+BUFFERS = {"gcas.bound_scale": [0, 0.2, 0.4, 0.7], "gcas.minimum_clearance_m": [0, 2, 4, 8]}
 TRADE_OFFS = {
     "c-cla": BUFFERS,
     "kinematic": BUFFERS,
@@ -42,13 +42,23 @@ TRADE_OFFS = {
 }
 
 
-def fly_batch(study, numbers, path):
-    rows = [row for case in numbers for row in fly_case(study, case).rows]
+def hits_unprotected(study, case, longer_s=0):
+    scenario = scenario_of(study, draw_case(study, case), arms_of(study)[0])
+    keys = {"gcas.enabled": False, "duration_s": scenario.duration_s + longer_s}
+    return gcas.simulate(gcas.load_scenario(scenario, keys)).summary["outcome"] == "impact"
+
+
+def fly_batch(study, numbers, safe_only, path):
+    """A nuisance is `needless` unless the flight, left alone, hits the ground soon after the time that is judged."""
+    cases = [case for case in numbers if not (safe_only and hits_unprotected(study, case))]
+    rows = [row for case in cases for row in fly_case(study, case).rows]
+    needless = [row["nuisance"] and not hits_unprotected(study, row["case"], JUDGED_AFTER_IMPACT_S) for row in rows]
+    table = pa.Table.from_pylist(rows, row_schema(study)).append_column("needless", pa.array(needless, pa.bool_()))
     with replacing(path) as scratch:
-        pa.Table.from_pylist(rows, row_schema(study)).to_pandas().to_parquet(scratch)
+        table.to_pandas().to_parquet(scratch)
 
 
-def rows_of(options, name, keys, cases):
+def rows_of(options, name, keys, cases, safe_only=False):
     """The rows of a range of cases of a bundled study, on each terrain with a seed of its own."""
     jobs, paths = [], []
     for index, terrain in enumerate(options.terrain):
@@ -58,7 +68,7 @@ def rows_of(options, name, keys, cases):
             numbers = range(start, min(start + BATCH_CASES, cases.stop))
             paths.append((Path(terrain).stem, path := folder / f"{numbers.start}-{numbers.stop}.parquet"))
             if not path.exists():
-                jobs.append(partial(fly_batch, study, numbers, path))
+                jobs.append(partial(fly_batch, study, numbers, safe_only, path))
     run_jobs(jobs, name, options.workers)
     return pd.concat([pd.read_parquet(path).assign(terrain=terrain) for terrain, path in paths], ignore_index=True)
 
@@ -66,8 +76,9 @@ def rows_of(options, name, keys, cases):
 def cells(rows):
     found = measures(rows)
     shares = ["{count:,} of {of:,}".format_map(found[name]) for name in ("protection", "induced_impact", "nuisance")]
+    needless = rows["needless"].sum() if "needless" in rows else ""
     times_s = rows["reaction_time_s"][rows["recoverable"]].dropna()
-    return [shares[0], f"{times_s.median():.1f} / {times_s.quantile(0.95):.1f}", *shares[1:]]
+    return [shares[0], f"{times_s.median():.1f} / {times_s.quantile(0.95):.1f}", *shares[1:], needless]
 
 
 def print_row(*texts):
@@ -75,7 +86,7 @@ def print_row(*texts):
 
 
 def print_by_condition(rows):
-    print_row("", *(f"{name}: saved | reaction time | induced | nuisance" for name in CONDITIONS))
+    print_row("", *(f"{name}: saved | reaction time | induced | nuisance | needless" for name in CONDITIONS))
     groups = [("all", rows), *(group for key in ("terrain", "kind", "turbulence") for group in rows.groupby(key))]
     for label, group in groups:
         print_row(label, *(cell for _, arm in group.groupby("arm") for cell in cells(arm)))
@@ -93,12 +104,11 @@ def print_failures(rows):
 
 
 def encounters(options):
-    """The first cases are flown in both conditions, with reaction time. The rest are flown exactly, without it."""
-    keys = {"predictors": [options.predictor]}
-    parts = [rows_of(options, "imperfect_encounters", keys, range(options.first))] if options.first else []
+    """The first cases are all flown. Of the rest only the safe flights are, since few cases are safe."""
+    fly = partial(rows_of, options, "imperfect_encounters", {"predictors": [options.predictor]})
+    parts = [fly(range(options.first))]
     if options.cases > options.first:
-        exact = keys | arms_of(gcas.load_study("imperfect_encounters"))[0].swept | {"reaction_time": False}
-        parts.append(rows_of(options, "imperfect_encounters", exact, range(options.first, options.cases)))
+        parts.append(fly(range(options.first, options.cases), safe_only=True))
     print_by_condition(rows := pd.concat(parts, ignore_index=True))
     return rows
 

@@ -52,7 +52,7 @@ def print_seeds(workshop, seeds, epochs, workers):
         for trained in run_jobs(jobs, name, workers):
             network, predictions = Network(trained.network), []
             for case, (times_s, path_m, features) in zip(calm, guesses, strict=True):
-                path_m = corrected(
+                path_m, _ = corrected(
                     case.situation.history, times_s, path_m, case.situation.roll_direction, network(features)
                 )
                 predictions.append(Prediction(times_s, path_m, 0 * times_s, 0 * times_s))

@@ -11,7 +11,7 @@ from gcas.learning.training import train
 from gcas.predictors import BUILT_IN
 
 HEADLINE = {"predictors": list(BUILT_IN)}
-OTHERS = {"predictors": ["c-cla"], "flights": 10000, "epochs": 70}
+OTHERS = {"predictors": ["c-cla"], "flights": 15000, "epochs": 60}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)

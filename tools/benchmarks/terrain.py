@@ -1,19 +1,7 @@
-"""Measure runs over very large terrain, and the filling of voids. The figures are in docs/terrain.md.
+"""Runs over very large terrain."""
 
-python tools/benchmark_terrain.py size
-python tools/benchmark_terrain.py long-flight
-python tools/benchmark_terrain.py voids
-"""
-
-import argparse
-import os
-import subprocess
-import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pyproj
@@ -21,9 +9,7 @@ import rasterio
 import tomli_w
 
 import gcas
-from gcas.scenario.terrain import TerrainSettings
-from gcas.world.terrain import Terrain, open_terrain
-from gcas.world.terrain.tiles import ArrayTile
+from benchmarks.timing import command
 
 # On the line between UTM zones 31 and 32, and at a corner of the one-degree tiles.
 LATITUDE_DEG, LONGITUDE_DEG = 45, 6
@@ -87,12 +73,6 @@ SOURCES = {
 }
 
 
-def write_apart(write, folder):
-    """A command would inherit the peak memory of this process, so another one does the writing."""
-    with ProcessPoolExecutor(1) as writer:
-        writer.submit(write, folder).result()
-
-
 def scenario(source, duration_s, **start):
     place = {"latitude_deg": LATITUDE_DEG, "longitude_deg": LONGITUDE_DEG, "heading_deg": 45, "airspeed_kcas": 450}
     return {"duration_s": duration_s, "terrain": {"source": str(source)}, "start": place | start}
@@ -102,37 +82,30 @@ def dive(source, **place):
     return scenario(source, 25, altitude_agl_m=1500, flight_path_deg=-30, **place)
 
 
-def command(name, table, folder):
-    """The processor time of `gcas NAME` on a file of this table, and the peak megabytes of its largest process."""
-    file = folder / f"{name}.toml"
-    file.write_text(tomli_w.dumps(table))
-    words = [sys.executable, "-c", "from gcas.cli.app import main; main()", name, file, "--out", folder / name]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"gcas {name} failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+def cost(name, table, folder):
+    """That of `gcas NAME` on a file of this table."""
+    (file := folder / f"{name}.toml").write_text(tomli_w.dumps(table))
+    return command(name, file, "--out", folder / name)
 
 
-def size(folder, options):
+def size(folder):
     sierra = dive("sierra", latitude_deg=37.44, longitude_deg=-119.25)
-    sierra_s, peak_mb = min(command("run", sierra, folder) for _ in range(2))
+    sierra_s, peak_mb = min(cost("run", sierra, folder) for _ in range(2))
     print(f"sierra: {sierra_s:.1f} s, {peak_mb:.0f} MB")
     for index, (name, write) in enumerate(SOURCES.items()):
-        if options.only in name:
-            write_apart(write, source := folder / str(index))
-            time_s, peak_mb = command("run", dive(source), folder)
-            outcome = gcas.load_recording(folder / "run").summary["outcome"]
-            print(f"{name}: {time_s - sierra_s:+.1f} s, {peak_mb:.0f} MB, {outcome}", flush=True)
-            if index == 0:
-                peak_mb = command("study", {"scenario": dive(source), "runs": 8}, folder)[1]
-                print(f"the largest process of a study over it: {peak_mb:.0f} MB")
+        write(source := folder / str(index))
+        time_s, peak_mb = cost("run", dive(source), folder)
+        outcome = gcas.load_recording(folder / "run").summary["outcome"]
+        print(f"{name}: {time_s - sierra_s:+.1f} s, {peak_mb:.0f} MB, {outcome}", flush=True)
+        if index == 0:
+            peak_mb = cost("study", {"scenario": dive(source), "runs": 8}, folder).peak_mb
+            print(f"the largest process of a study over it: {peak_mb:.0f} MB")
 
 
-def long_flight(folder, options):
+def long_flight(folder):
     """Half an hour to the north-east, with the ground beneath checked against the formula that made the tiles."""
-    write_apart(partial(degree_tiles, relief=range(-1, 5)), folder / "tiles")
-    time_s, peak_mb = command("run", scenario(folder / "tiles", 1800, altitude_msl_m=1600), folder)
+    degree_tiles(folder / "tiles", relief=range(-1, 5))
+    time_s, peak_mb = cost("run", scenario(folder / "tiles", 1800, altitude_msl_m=1600), folder)
     flight = gcas.load_recording(folder / "run")
     latitudes, longitudes, found_m = (
         flight.columns[name] for name in ("latitude_deg", "longitude_deg", "terrain_msl_m")
@@ -143,30 +116,6 @@ def long_flight(folder, options):
     print(f"{time_s:.0f} s, {peak_mb:.0f} MB; the report is {(folder / 'run/report.html').stat().st_size / 1e6:.1f} MB")
 
 
-def voids(folder, options):
-    """Round holes are cut on a lattice all over each bundled terrain, and their fill compared with what was there."""
-    for radius_m, name in product((100, 300, 1000), ("sierra", "cumberland")):
-        (tile,) = open_terrain(TerrainSettings(source=name)).tiles
-        true_m = tile.read(tile.grid.box).heights_m
-        rows, columns = np.indices(true_m.shape)
-        across_m, down_m = (
-            posts * spacing_m % (5 * radius_m) - 2.5 * radius_m
-            for posts, spacing_m in zip((columns, rows), tile.grid.spacing_m, strict=True)
-        )
-        cut = np.pad(np.hypot(across_m, down_m)[1:-1, 1:-1] <= radius_m, 1)
-        holed = Terrain(name, [ArrayTile(tile.grid, np.where(cut, np.nan, true_m))])
-        excess_m = holed.heights_on(*tile.grid.place(columns[cut], rows[cut])) - true_m[cut]
-        print(
-            f"{radius_m} m, {name}: {cut.sum():,} posts, {np.sum(~(excess_m > -0.01))} filled too low, "
-            f"median excess {np.median(excess_m):.0f} m"
-        )
-
-
-if __name__ == "__main__":
-    measures = {"size": size, "long-flight": long_flight, "voids": voids}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=measures)
-    parser.add_argument("--only", default="", help="for size: only the sources whose names hold this text")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        measures[arguments.measure](Path(scratch), arguments)
+def large_terrain(scratch):
+    size(scratch)
+    long_flight(scratch)
