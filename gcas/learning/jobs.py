@@ -1,5 +1,6 @@
 """Running independent pieces of a training on every core, with a progress bar."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
 from typing import TypeVar
@@ -7,6 +8,8 @@ from typing import TypeVar
 from loky import cpu_count, get_reusable_executor
 from rich.console import Console
 from rich.progress import track
+
+from gcas.processes import follow_parent
 
 Outcome = TypeVar("Outcome")
 
@@ -28,7 +31,9 @@ def run_jobs(jobs: Sequence[Callable[[], Outcome]], description: str, workers: i
     """The jobs' outcomes, in their order."""
     if not jobs:
         return []
-    executor = get_reusable_executor(workers or cpu_count(), env=_WORKER_ENVIRONMENT)
+    executor = get_reusable_executor(
+        workers or cpu_count(), initializer=follow_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
+    )
     futures = [executor.submit(job) for job in jobs]
     try:
         for future in track(as_completed(futures), description, total=len(futures), console=Console(stderr=True)):

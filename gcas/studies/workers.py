@@ -1,9 +1,6 @@
 """Running jobs on other processes, in order, and outliving any that die."""
 
 import os
-import signal
-import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
@@ -13,6 +10,7 @@ from typing import TypeVar
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
 from gcas.errors import InputError
+from gcas.processes import follow_parent
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
@@ -131,16 +129,5 @@ def _work_through(work: Callable[[Job], Answer], chunk: list[Job]) -> list[Answe
 
 
 def _begin(parent_id: int, prepare: Callable[[], None]) -> None:
-    """Ctrl-C is the parent's to handle, and a parent that is killed leaves no workers behind."""
-
-    def follow_parent() -> None:
-        while os.getppid() == parent_id:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=follow_parent, daemon=True).start()
-    # Standard output may be carrying the parent's JSON.
-    os.dup2(2, 1)
+    follow_parent(parent_id)
     prepare()
