@@ -141,3 +141,12 @@ def test_a_broken_model_file_says_that_it_will_not_load(tmp_path):
     (tmp_path / "cut.xml").write_bytes((STOCK / "f15" / "f15.xml").read_bytes()[:3000])
     with pytest.raises(gcas.InputError, match="cannot load"):
         propose_profile(str(tmp_path / "cut.xml"))
+
+
+def test_the_damper_keeps_a_rolling_pull_from_stalling_the_t38(recover):
+    damped = load_profile("t38")
+    peaks_deg = [
+        math.degrees(recover(profile, 280, -40, 100)["alpha_rad"].max())
+        for profile in (damped, damped.model_copy(update={"damper": None}))
+    ]
+    assert peaks_deg[0] < damped.limits.max_alpha_deg + 1.5 < peaks_deg[1]

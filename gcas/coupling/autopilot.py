@@ -4,7 +4,7 @@ from gcas.flight.geometry import axes_of
 from gcas.flight.profile import Profile
 from gcas.flight.recovery import guide, law_settings
 from gcas.flight.state import CONTROL_S, Controls, State
-from gcas.flight.steering import Steering
+from gcas.flight.steering import recovery_steering
 
 
 class Autopilot:
@@ -13,7 +13,7 @@ class Autopilot:
     def __init__(self, profile: Profile, escape: str, roll_direction: float) -> None:
         self.escape = escape
         self._law = law_settings(profile.recovery, profile.recovery.escapes[escape])
-        self._steering = Steering(profile)
+        self._steering = recovery_steering(profile)
         self._roll_direction = roll_direction
         self._periods = 0
 

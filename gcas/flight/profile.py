@@ -1,6 +1,6 @@
 """An aircraft as data: its JSBSim model, limits, gains and recovery."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -57,6 +57,18 @@ class Gains(Settings):
     roll_lead_s: float = Field(ge=0)
 
 
+class Damper(Settings):
+    """The recovery's own pitch loop, for an aircraft that has no stability augmentation."""
+
+    bandwidth_per_s: float = Field(gt=0)
+    alpha_gain: float = Field(ge=0)
+    """The stick against a change of alpha, as a share of the stick that would hold that alpha."""
+    rate_gain_s: float = Field(ge=0)
+    """The same against a change of pitch rate."""
+    sideslip_share: float = Field(0.0, ge=0, le=1)
+    """How much of the sideslip counts as alpha that is still to come. 0 unless the aircraft rolls fast."""
+
+
 class Escape(Settings):
     bank_deg: float = Field(ge=-75, le=75)
     climb_deg: float = Field(ge=0, le=60)
@@ -87,6 +99,7 @@ class Profile(Settings):
     """The clearance beyond the buffer at which to hand back. An aircraft that is slow to pull needs some."""
     limits: Limits
     gains: Gains
+    damper: Damper | None = None
     recovery: Recovery
 
     def recovering_at(self, load_factor_g: float | None) -> "Profile":
@@ -95,8 +108,9 @@ class Profile(Settings):
         return self.model_copy(update={"recovery": self.recovery.model_copy(update={"load_factor_g": load_factor_g})})
 
 
-def bundled_aircraft() -> list[str]:
-    return sorted(path.parent.name for path in bundled.AIRCRAFT.glob(f"*/{PROFILE_FILE}"))
+@cache
+def bundled_aircraft() -> tuple[str, ...]:
+    return tuple(sorted(path.parent.name for path in bundled.AIRCRAFT.glob(f"*/{PROFILE_FILE}")))
 
 
 def profile_path(model: str) -> Path:

@@ -15,7 +15,7 @@ from gcas.forecasting.references import tune_references
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Problem, Recipe, Trained
-from gcas.learning.tuning import tune
+from gcas.learning.tuning import TRIAL_EPOCHS, TRIAL_ROWS, tune
 from gcas.prediction.forecast_model import ForecastModel
 from gcas.predictors import NETWORKS
 from gcas.settings import same_name
@@ -40,7 +40,6 @@ RECIPE = Recipe(
 TUNED = {"units": 56, "learning_rate": 6.7e-3}
 """What CPO chose for `c-cla` on development flights, by the command in docs/forecasting.md."""
 _MOST_UNITS = 64
-_TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 # A short flight is taken in small batches, so that an epoch is still some steps.
 _FEWEST_STEPS, _SMALLEST_BATCH = 25, 16
 
@@ -110,8 +109,8 @@ def _train(name: str, problem: Problem, effort: Effort) -> tuple[Trained, dict[s
     if name == "c-cla":
         chosen: dict[str, Any] = TUNED
         if effort.tuning_trials:
-            trial = replace(recipe, epochs=_TRIAL_EPOCHS)
-            chosen = tune("cpo", problem.subset(_TRIAL_ROWS), trial, _MOST_UNITS, effort.tuning_trials)
+            trial = replace(recipe, epochs=TRIAL_EPOCHS)
+            chosen = tune("cpo", problem.subset(TRIAL_ROWS), trial, _MOST_UNITS, effort.tuning_trials)
         recipe = replace(recipe, units=chosen["units"], learning_rate=chosen["learning_rate"])
         record = {"units": recipe.units, "learning_rate": recipe.learning_rate}
     trained = fit_network(name, problem, recipe)

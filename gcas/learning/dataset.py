@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
@@ -12,8 +12,12 @@ from gcas.learning.jobs import run_jobs
 from gcas.storage import replacing
 
 Part = Literal[
-    "training", "edge", "calibration", "validation", "oracle-calibration", "oracle-test", "hard", "test", "aerobatic"
+    "training", "hard", "edge", "aerobatic", "validation", "calibration", "test", "oracle-calibration", "oracle-test"
 ]
+_STREAMS: dict[Part, int] = {
+    "training": 0, "edge": 1, "calibration": 2, "validation": 3, "oracle-calibration": 4, "oracle-test": 5, "hard": 6,
+    "test": 7, "aerobatic": 8,
+}  # fmt: skip
 BATCH_FLIGHTS = 100
 
 
@@ -23,7 +27,7 @@ def flights_of(
     """Fly or read one part of the data set. No two parts share a seed."""
     paths = [folder / f"{part}-{seed}-{batch:04}.npz" for batch in range(-(-count // BATCH_FLIGHTS))]
     jobs = [
-        partial(_fly_to, path, profile, (get_args(Part).index(part), seed, batch), part)
+        partial(_fly_to, path, profile, (_STREAMS[part], seed, batch), part)
         for batch, path in enumerate(paths)
         if not path.exists()
     ]

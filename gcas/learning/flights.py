@@ -61,7 +61,7 @@ def _fly_one(
     longest_s = MAX_LOOK_AHEADS * profile.recovery.look_ahead_s
     draws = rng.standard_normal((int((longest_s + _LEAD_IN_LIMIT_S) * CYCLES_PER_S) + 2, DRAWS_PER_CYCLE))
     airspeed_mps = true_airspeed_mps(draw.entry.airspeed_kcas, draw.entry.altitude_msl_m)
-    air = wind_history(draw.wind, draws, airspeed_mps, rng.uniform(0, math.tau))
+    air = wind_history(draw.wind, draws, airspeed_mps, rng.uniform(0, math.tau)).tolist()
     state = start_flight(plant, profile, draw.entry, air[0])
     history, period = [state] * (HISTORY_CYCLES + MAX_DELAY_CYCLES), 0
     for begin, cycles in draw_lead_in(profile, rng, draw, state):
@@ -90,7 +90,7 @@ def _fly_one(
         plant.restore(snapshot)
         blind_path_m = recover(steady_air(state, longest_s))
     recent = np.array(history[-HISTORY_CYCLES - MAX_DELAY_CYCLES :], dtype=STATE_DTYPE)
-    return recent, path_m, blind_path_m, float(escape), roll_direction, float(air[0] is not air[1])
+    return recent, path_m, blind_path_m, float(escape), roll_direction, float(air.count(air[0]) < len(air))
 
 
 def _padded(path_m: Floats, points: int) -> Floats32:

@@ -18,7 +18,7 @@ from gcas.learning.dataset import Part
 from gcas.learning.finishing import calibrated_model, model_scores, oracle_model
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Recipe
-from gcas.learning.tuning import SEARCHES, tune
+from gcas.learning.tuning import SEARCHES, TRIAL_EPOCHS, TRIAL_ROWS, tune
 from gcas.learning.workshop import LEARNT_FROM, Workshop, digest
 from gcas.prediction.model import Model, save_model
 from gcas.predictors import BUILT_IN, NETWORKS, canonical_name
@@ -29,7 +29,6 @@ MAX_FLIGHTS = 1_000_000
 MOST_UNITS = 96
 """More would take one prediction past the cost of six JSBSim steps."""
 RECIPE = Recipe(quadratic_within=0.2)
-_TRIAL_ROWS, _TRIAL_EPOCHS = 8000, 4
 
 
 def train(
@@ -118,11 +117,11 @@ def _make_samples(workshop: Workshop, part: Part) -> None:
 
 
 def _search(workshop: Workshop, evaluations: int, workers: int | None) -> dict[str, Any]:
-    trial = Recipe(epochs=_TRIAL_EPOCHS)
+    trial = Recipe(epochs=TRIAL_EPOCHS)
 
     def search(name: str) -> dict[str, Any]:
         memory = workshop.folder / f"{name}-{digest(asdict(trial))}.json"
-        return tune(name, workshop.problem.subset(_TRIAL_ROWS), trial, MOST_UNITS, evaluations, memory)
+        return tune(name, workshop.problem.subset(TRIAL_ROWS), trial, MOST_UNITS, evaluations, memory)
 
     found = run_jobs([partial(search, name) for name in SEARCHES], "Tuning by CPO and by random search", workers)
     return {"format": 1} | dict(zip(SEARCHES, found, strict=True))

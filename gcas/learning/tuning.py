@@ -15,6 +15,8 @@ from gcas.storage import read_json, write_json
 SEARCHES: dict[str, Optimiser] = {"cpo": CrestedPorcupine(population=8), "random-search": RandomSearch()}
 LEAST_UNITS = 16
 LEARNING_RATES = (1e-4, 1e-2)
+TRIAL_ROWS, TRIAL_EPOCHS = 8000, 4
+"""Enough of a training to rank its settings."""
 _FAILED_LOSS = 1e3
 
 

@@ -32,10 +32,11 @@ class Model:
 
     def differences(self, profile: Profile) -> list[str]:
         """How a profile differs from the one that the model was trained for."""
+        wanted = fingerprint(profile)
         return [
-            f"{key} = {self.trained_for.get(key)!s:.80}, not {value!s:.80}"
-            for key, value in fingerprint(profile).items()
-            if self.trained_for.get(key) != value
+            f"{key} = {self.trained_for.get(key)!s:.80}, not {wanted.get(key)!s:.80}"
+            for key in wanted | self.trained_for
+            if self.trained_for.get(key) != wanted.get(key)
         ]
 
 
@@ -45,6 +46,7 @@ def fingerprint(profile: Profile) -> dict[str, Any]:
         "jsbsim_model": _model_identity(Path(profile.jsbsim_model)),
         **profile.recovery.model_dump(mode="json"),
         **profile.gains.model_dump(mode="json"),
+        **({"damper": profile.damper.model_dump(mode="json")} if profile.damper else {}),
         "max_alpha_deg": profile.limits.max_alpha_deg,
         "usual_mass_kg": profile.limits.usual_mass_kg,
         "law_version": LAW_VERSION,

@@ -28,7 +28,7 @@ def adopt_aircraft(
     if not path.exists():
         proposed, performance = propose_profile(model, max_load_factor_g)
         with replacing(path) as scratch:
-            scratch.write_text(tomli_w.dumps(proposed.model_dump(mode="json")), encoding="utf-8")
+            scratch.write_text(tomli_w.dumps(proposed.model_dump(mode="json", exclude_none=True)), encoding="utf-8")
     profile = load_profile(str(path))
     if not same_name(model_named(model), [profile.jsbsim_model]):
         raise InputError(f"{path} is the profile of '{profile.jsbsim_model}', not '{model}'. Choose another --out.")

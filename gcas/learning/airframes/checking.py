@@ -46,7 +46,7 @@ def check_recovery(profile: Profile, flights: int = 200, seed: int = 0) -> Recov
         altitude_m, airspeed_kcas = rng.uniform(*_ALTITUDES_M), rng.uniform(*limits.usual_airspeeds_kcas)
         mass_kg = rng.uniform(limits.min_mass_kg, limits.max_mass_kg)
         draws = rng.standard_normal((cycle_at(MAX_LOOK_AHEADS * profile.recovery.look_ahead_s) + 1, DRAWS_PER_CYCLE))
-        air = wind_history(_ROUGH, draws, true_airspeed_mps(airspeed_kcas, altitude_m), 0.0)
+        air = wind_history(_ROUGH, draws, true_airspeed_mps(airspeed_kcas, altitude_m), 0.0).tolist()
         start = start_flight(plant, profile, Entry(0.0, 0.0, altitude_m, airspeed_kcas, *angles_rad, mass_kg), air[0])
         autopilot = Autopilot(profile, escapes[flight % len(escapes)], choose_roll_direction(start))
         states = fly_recovery(plant, profile, start, autopilot, air, PAST_BOTTOM_S)

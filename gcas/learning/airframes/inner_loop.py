@@ -8,9 +8,9 @@ import numpy as np
 
 from gcas.errors import InputError
 from gcas.flight.geometry import axes_of, roll_error_rad
-from gcas.flight.profile import Profile
+from gcas.flight.profile import Damper, Profile
 from gcas.flight.state import CONTROL_S, Controls, State
-from gcas.flight.steering import Steering
+from gcas.flight.steering import Steering, recovery_steering
 from gcas.learning.airframes.performance import CALM, level_entry
 from gcas.world.plant import Plant, Snapshot
 from gcas.world.trim import start_flight
@@ -24,6 +24,11 @@ _PITCH_CHOICES = {
     "pitch_lead_s": (0.0, 0.1, 0.2, 0.3, 0.45, 0.7),
 }
 _ROLL_CHOICES = {"roll_stick_per_rad": (0.6, 1.0, 1.5, 2.2, 3.2), "roll_lead_s": (0.05, 0.12, 0.2, 0.3, 0.45, 0.7)}
+_DAMPER_CHOICES = {
+    "bandwidth_per_s": (1.5, 3.0, 6.0),
+    "alpha_gain": (0.5, 1.0, 2.0, 3.0),
+    "rate_gain_s": (0.1, 0.25, 0.5, 1.0),
+}
 
 
 def tune_inner_loop(plant: Plant, profile: Profile) -> Profile:
@@ -39,11 +44,17 @@ def tune_inner_loop(plant: Plant, profile: Profile) -> Profile:
     exponent, intercept = np.polyfit(np.log(np.divide(speeds_kcas, speeds_kcas[1])), np.log(responses), 1).tolist()
     profile = _with_gains(profile, g_per_stick=round(math.exp(intercept), 2), g_per_stick_exponent=round(exponent, 2))
 
+    def best(trials: list[Profile], cost: Callable[[Plant, Profile, Snapshot], float]) -> Profile:
+        costs = [sum(cost(plant, trial, start) for start in starts) for trial in trials]
+        return trials[int(np.argmin(np.nan_to_num(costs, nan=np.inf)))]
+
     for choices, cost in ((_PITCH_CHOICES, _pitch_cost), (_ROLL_CHOICES, _roll_cost)):
         trials = [_with_gains(profile, **dict(zip(choices, row, strict=True))) for row in product(*choices.values())]
-        costs = [sum(cost(plant, trial, start) for start in starts) for trial in trials]
-        profile = trials[int(np.argmin(np.nan_to_num(costs, nan=np.inf)))]
-    return profile
+        profile = best(trials, cost)
+    # The first trial has no damper, which is what a model with controls of its own may prefer.
+    rows = [dict(zip(_DAMPER_CHOICES, row, strict=True)) for row in product(*_DAMPER_CHOICES.values())]
+    dampers = [Damper(**row, sideslip_share=0.5 if limits.aerobatic else 0.0) for row in rows]
+    return best([profile.model_copy(update={"damper": damper}) for damper in (None, *dampers)], _pitch_cost)
 
 
 def _with_gains(profile: Profile, **gains: float) -> Profile:
@@ -65,7 +76,7 @@ def _g_per_stick(plant: Plant, start: Snapshot) -> float:
 
 
 def _pitch_cost(plant: Plant, profile: Profile, start: Snapshot) -> float:
-    steering, wanted_g = Steering(profile), profile.recovery.load_factor_g
+    steering, wanted_g = recovery_steering(profile), profile.recovery.load_factor_g
     states = _flown(plant, start, lambda state: steering.controls(state, 0.0, wanted_g, 1.0), _STEP_S)
     max_alpha_rad = math.radians(profile.limits.max_alpha_deg)
     excess = [max((s.load_factor_g - wanted_g) / (wanted_g - 1), s.alpha_rad / max_alpha_rad - 1) for s in states]
