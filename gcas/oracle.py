@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gcas.assessment.predicted_path import corridor_points
+from gcas.assessment.predicted_path import bare_corridor
 from gcas.coupling.autopilot import Autopilot
 from gcas.flight.exchange import Corridor, Prediction, Predictor, Situation
 from gcas.flight.profile import Profile
@@ -23,15 +23,14 @@ class Oracle:
     def __init__(
         self, world: World, profile: Profile, model: Model, screen: Predictor, is_needed: Callable[[Corridor], bool]
     ) -> None:
-        self._world, self._profile, self._bounds = world, profile, model.bounds
+        self._world, self._profile, self.bounds = world, profile, model.bounds
         self._screen, self._is_needed = screen, is_needed
         self._point_mass = PointMass(profile, model.constants)
         self._plant = Plant(profile)
 
     def predict(self, situation: Situation) -> Prediction:
-        state, rough = situation.state, self._screen.predict(situation)
-        points_m, _ = corridor_points(*rough[1:4], state.altitude_msl_m, 0.0, 1.0)
-        return self.fly(situation) if self._is_needed(Corridor(*state[:2], points_m)) else rough
+        rough = self._screen.predict(situation)
+        return self.fly(situation) if self._is_needed(bare_corridor(situation.state, rough)) else rough
 
     def fly(self, situation: Situation) -> Prediction:
         truth, profile = self._world.state, self._profile
@@ -44,4 +43,4 @@ class Oracle:
         sensed = situation.state
         lag_m = situation.latency_s * np.array([sensed.north_mps, sensed.east_mps, -sensed.down_mps])
         path_m = resample_path(offsets_m(truth, flown), CYCLE_S, times_s) + lag_m
-        return Prediction(times_s, path_m, *self._bounds.at(features)[:2])
+        return Prediction(times_s, path_m, *self.bounds.at(features)[:2])

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from gcas.errors import InputError, suggest
 from gcas.flight.exchange import Predictor
-from gcas.flight.profile import Profile, profile_path
+from gcas.flight.profile import Profile, bundled_aircraft, load_profile, profile_path
+from gcas.prediction.bounds import Bounds
 from gcas.prediction.kinematic import KinematicPredictor
 from gcas.prediction.model import MODEL_FILE, Model, load_model
 from gcas.prediction.network import NetworkPredictor
@@ -27,6 +28,7 @@ BUILT_IN = {
 }
 NETWORKS = tuple(name for name in BUILT_IN if name not in ("kinematic", "oracle"))
 ENTRY_POINT_GROUP = "gcas.predictors"
+_CALIBRATED_SCALE, _WELL_CALIBRATED = 0.7, 0.995
 
 PredictorFactory = Callable[[Profile], Predictor]
 registered: dict[str, PredictorFactory] = {}
@@ -91,6 +93,21 @@ def make_predictor(name: str, aircraft: str, profile: Profile) -> Predictor:
     beside = Path(name).parent / "kinematic"
     fallback = str(beside) if name not in BUILT_IN and beside.is_dir() else "kinematic"
     return NetworkPredictor(profile, model, KinematicPredictor(profile, trained_model(fallback, aircraft, profile)))
+
+
+def usual_bound_scale(predictor: Predictor) -> float:
+    """A calibrated bound holds at every point of the path, and only the lowest point can meet the ground."""
+    bounds: Bounds | None = getattr(predictor, "bounds", None)
+    return _CALIBRATED_SCALE if bounds and bounds.coverage[0] >= _WELL_CALIBRATED else 1.0
+
+
+def profile_flown(aircraft: str, predictor: str) -> Profile:
+    """The aircraft's profile, but as it was for a model of the user's from before that aircraft had a damper."""
+    profile = load_profile(aircraft)
+    own_model = Path(predictor).is_absolute() and same_name(aircraft, bundled_aircraft())
+    if own_model and "damper" not in load_model(Path(predictor)).trained_for:
+        return profile.model_copy(update={"damper": None})
+    return profile
 
 
 def _plugged_in(name: str) -> PredictorFactory:

@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 from gcas.assessment.predicted_path import lowest_point_m
 from gcas.assessment.verdict import Verdict
-from gcas.compiled import Floats
 from gcas.flight.exchange import Prediction, Predictor, Situation
 from gcas.flight.state import State
-from gcas.scanning import Scanner
 from gcas.world.contact import Contact
 
 
@@ -30,8 +28,6 @@ class FlyUp(NamedTuple):
     verdict: Verdict
     prediction: Prediction | None
     """None only for a fly-up commanded while the sensors were out."""
-    terrain_profile_m: Floats | None
-    """The highest mapped ground under each stretch of the verdict's corridor."""
     end_s: float | None = None
     ended_by: str | None = None
     """"released" or "overridden"."""
@@ -45,10 +41,7 @@ class FlyUp(NamedTuple):
         return self.situation.state.altitude_msl_m + lowest_point_m(self.prediction.path_m)
 
 
-def describe_flyup(
-    time_s: float, cause: str, situation: Situation, verdict: Verdict, predictor: Predictor, scanner: Scanner
-) -> FlyUp:
+def describe_flyup(time_s: float, cause: str, situation: Situation, verdict: Verdict, predictor: Predictor) -> FlyUp:
     """A baseline trigger predicts no recovery, so the record asks for one."""
     prediction = verdict.prediction or (predictor.predict(situation) if verdict.valid else None)
-    profile_m = scanner.profile_m(verdict.corridor) if verdict.corridor else None
-    return FlyUp(time_s, cause, situation, verdict, prediction, profile_m)
+    return FlyUp(time_s, cause, situation, verdict, prediction)

@@ -7,14 +7,14 @@ from gcas.assessment.verdict import STAND_DOWN, Trigger, Verdict
 from gcas.compiled import Floats
 from gcas.coupling.handover import Handover
 from gcas.flight.exchange import Situation
-from gcas.flight.profile import load_profile
 from gcas.flight.recovery import choose_roll_direction
 from gcas.flight.state import CYCLES_PER_S, cycle_at
+from gcas.predictors import profile_flown
 from gcas.record import Cycle, FlyUp, describe_flyup
 from gcas.result import Result
 from gcas.scenario.files import ScenarioSource, load_scenario
 from gcas.scenario.schema import Scenario
-from gcas.system import assemble, escapes_of
+from gcas.system import System, assemble, escapes_of
 from gcas.world.contact import Outcome
 from gcas.world.pilot import Pilot, ScriptedPilot
 from gcas.world.world import World
@@ -34,13 +34,12 @@ class Simulation:
         wind_draws: Floats | None = None,
     ) -> None:
         self.scenario = scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-        self.profile = profile = load_profile(scenario.aircraft.model).recovering_at(scenario.gcas.load_factor_g)
+        profile = profile_flown(scenario.aircraft.model, scenario.gcas.predictor)
+        self.profile = profile = profile.recovering_at(scenario.gcas.load_factor_g)
         self.world = world = World(scenario, profile, wind_draws)
         self._pilot = pilot or ScriptedPilot(scenario.pilot, scenario.reaction, profile, world.state, world.ground)
         self._handover = Handover(profile, scenario.gcas.command_flyup_at_s)
-        self._system = assemble(scenario, profile, world, lambda: self.flying_up) if scenario.gcas.enabled else None
-        if self._system and trigger:
-            self._system = self._system._replace(trigger=trigger)
+        self._system = assemble(scenario, profile, world, self._handover, trigger) if scenario.gcas.enabled else None
         self._release = Release(self.profile.release_margin_m)
         self._first_escape = escapes_of(scenario, profile)[0]
         self._last_cycle = cycle_at(scenario.duration_s)
@@ -65,31 +64,33 @@ class Simulation:
         """Decide on the present cycle and fly it. Returns what was known and decided at its start."""
         if self.finished:
             raise RuntimeError("The run has ended: check `finished` before each step.")
-        world, time_s = self.world, self.time_s
-        override = self._pilot.observe(time_s, world.state, self._verdict.warning, self.flying_up)
-        if self._system:
-            self._protect(time_s, override)
-        cycle = Cycle(time_s, world.state, world.contact, self._verdict, self.flying_up)
-        self._cycles.append(cycle)
-        world.advance((self._handover.autopilot or self._pilot).controls)
+        world, handover, time_s = self.world, self._handover, self.time_s
+        override = self._pilot.observe(time_s, world.state, self._verdict.warning, handover.autopilot is not None)
+        if system := self._system:
+            situation = self._sense()
+            valid = math.isfinite(sum(situation.state))
+            self._verdict = verdict = system.trigger.assess(situation, system.scanner) if valid else STAND_DOWN
+            if verdict.fire or handover.is_engaged:
+                self._hand_over(system, situation, override)
+        self._cycles.append(cycle := Cycle(time_s, world.state, world.contact, self._verdict, self.flying_up))
+        world.advance((handover.autopilot or self._pilot).controls)
         return cycle
 
-    def _protect(self, time_s: float, override: bool) -> None:
-        assert self._system is not None
-        predictor, scanner, trigger = self._system
-        sensors = self.world.sensors
-        sensed, history = sensors.sense(self.world.state)
-        roll_direction = choose_roll_direction(sensed)
-        flown = self._handover.autopilot.escape if self._handover.autopilot else self._first_escape
-        situation = Situation(sensed, history, flown, roll_direction, sensors.latency_s, sensors.noise_level)
-        armed = math.isfinite(sum(sensed)) and not self.scenario.aircraft.gear_down
-        self._verdict = verdict = trigger.assess(situation, scanner) if armed else STAND_DOWN
+    def _sense(self) -> Situation:
+        sensors, autopilot = self.world.sensors, self._handover.autopilot
+        state, history = sensors.sense(self.world.state)
+        escape = autopilot.escape if autopilot else self._first_escape
+        return Situation(state, history, escape, choose_roll_direction(state), sensors.latency_s, sensors.noise_level)
+
+    def _hand_over(self, system: System, situation: Situation, override: bool) -> None:
+        verdict, time_s = self._verdict, self.time_s
         escape = verdict.escape or self._first_escape
-        roll_direction = roll_direction if verdict.roll_direction is None else verdict.roll_direction
+        roll_direction = situation.roll_direction if verdict.roll_direction is None else verdict.roll_direction
+        straight_ahead = situation.escape == escape == self._first_escape
         change = self._handover.update(
             self.world.cycle,
             fire=verdict.fire,
-            release=self.flying_up and self._release.is_due(sensed, verdict, flown == escape == self._first_escape),
+            release=self.flying_up and self._release.is_due(situation.state, verdict, straight_ahead),
             override=override,
             escape=escape,
             roll_direction=roll_direction,
@@ -98,7 +99,7 @@ class Simulation:
         if change in ("triggered", "commanded"):
             self._release = Release(self.profile.release_margin_m)
             chosen = situation._replace(escape=escape, roll_direction=roll_direction)
-            self._flyups.append(describe_flyup(time_s, change, chosen, verdict, predictor, scanner))
+            self._flyups.append(describe_flyup(time_s, change, chosen, verdict, system.predictor))
         elif change == "switched":
             self._flyups[-1] = self._flyups[-1]._replace(switches=(*self._flyups[-1].switches, (time_s, escape)))
         elif change:

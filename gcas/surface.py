@@ -35,6 +35,10 @@ class Patch:
         return float(self.block_maxima_m.max())
 
     @cached_property
+    def is_whole(self) -> bool:
+        return not math.isnan(self.heights_m.max())
+
+    @cached_property
     def has_voids(self) -> bool:
         return bool(self.filled.any())
 

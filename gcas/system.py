@@ -1,23 +1,26 @@
 """Assembling the predictor, scanner and trigger that a scenario asks for."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from gcas.assessment.baselines import AltitudeFloor, TimeToImpact
 from gcas.assessment.forecast_trigger import ForecastTrigger
+from gcas.assessment.headroom import Headroom
 from gcas.assessment.recovery_check import Allowances
 from gcas.assessment.recovery_trigger import RecoveryTrigger
-from gcas.assessment.verdict import Trigger
+from gcas.assessment.verdict import StoodDown, Trigger
+from gcas.coupling.handover import Handover
 from gcas.flight.exchange import Corridor, Predictor
 from gcas.flight.profile import Profile
 from gcas.oracle import Oracle
 from gcas.prediction.forecast import Forecast
-from gcas.predictors import canonical_name, make_predictor, trained_model
+from gcas.prediction.plugin import CheckedPredictor
+from gcas.predictors import canonical_name, make_predictor, trained_model, usual_bound_scale
 from gcas.scanning import Scanner
-from gcas.scenario.schema import DEFAULT_PREDICTOR, Scenario
+from gcas.scenario.schema import DEFAULT_PREDICTOR, GcasSettings, Scenario
 from gcas.world.randomness import stream
-from gcas.world.terrain import open_onboard_map
+from gcas.world.sensors import Sensors
+from gcas.world.terrain import OnboardMap, open_onboard_map
 from gcas.world.world import World, reach_m
 
 _ORACLE_LEAD_S = 0.3
@@ -29,22 +32,17 @@ class System(NamedTuple):
     trigger: Trigger
 
 
-def assemble(scenario: Scenario, profile: Profile, world: World, flying_up: Callable[[], bool]) -> System:
-    settings, sensors = scenario.gcas, world.sensors
+def assemble(scenario: Scenario, profile: Profile, world: World, handover: Handover, trigger: Trigger | None) -> System:
+    """A trigger that is given takes the place of the scenario's."""
+    settings = scenario.gcas
     onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
     scanner = Scanner(onboard, reach_m(profile))
-    horizontal_m = onboard.horizontal_error_m + sensors.horizontal_error_m
-    allowances = Allowances(
-        settings.minimum_clearance_m,
-        onboard.vertical_error_m,
-        sensors.vertical_error_m,
-        horizontal_m,
-        settings.bound_scale,
-    )
+    allowances = _allowances(settings, onboard, world.sensors)
 
     def near_trigger(corridor: Corridor) -> bool:
         lead_m = _ORACLE_LEAD_S * math.hypot(*world.state[3:6])
-        return not flying_up() and scanner.scan(corridor).clearance_m < sum(allowances[:4]) + lead_m
+        near_m = allowances.fixed_m + allowances.horizontal_m + lead_m
+        return not handover.autopilot and scanner.scan(corridor).clearance_m < near_m
 
     predictor: Predictor
     if canonical_name(settings.predictor) == "oracle":
@@ -54,7 +52,22 @@ def assemble(scenario: Scenario, profile: Profile, world: World, flying_up: Call
         predictor = Oracle(world, profile, model, screen, near_trigger)
     else:
         predictor = make_predictor(settings.predictor, scenario.aircraft.model, profile)
-    return System(predictor, scanner, make_trigger(scenario, profile, predictor, allowances))
+    bound_scale = usual_bound_scale(predictor) if settings.bound_scale is None else settings.bound_scale
+    allowances = allowances._replace(bound_scale=bound_scale, least_kcas=profile.limits.min_airspeed_kcas)
+    if scenario.aircraft.gear_down:
+        trigger = StoodDown()
+    return System(predictor, scanner, trigger or _trigger(scenario, profile, predictor, allowances))
+
+
+def _allowances(settings: GcasSettings, onboard: OnboardMap, sensors: Sensors) -> Allowances:
+    """Two random errors add in quadrature, and each is charged with its share of the variance."""
+    scatter_m = math.hypot(onboard.vertical_scatter_m, sensors.vertical_scatter_m)
+    map_m, navigation_m = (
+        told.vertical_error_m + (told.vertical_scatter_m**2 / scatter_m if scatter_m else 0.0)
+        for told in (onboard, sensors)
+    )
+    horizontal_m = onboard.horizontal_error_m + sensors.horizontal_error_m
+    return Allowances(settings.minimum_clearance_m, map_m, navigation_m, horizontal_m, scatter_m=scatter_m)
 
 
 def escapes_of(scenario: Scenario, profile: Profile) -> list[str]:
@@ -62,11 +75,15 @@ def escapes_of(scenario: Scenario, profile: Profile) -> list[str]:
     return [name for name in profile.recovery.escapes if name in (scenario.gcas.escapes or [name])]
 
 
-def make_trigger(scenario: Scenario, profile: Profile, predictor: Predictor, allowances: Allowances) -> Trigger:
+def _trigger(scenario: Scenario, profile: Profile, predictor: Predictor, allowances: Allowances) -> Trigger:
     settings = scenario.gcas
     match settings.trigger:
         case "recovery":
-            return RecoveryTrigger(predictor, escapes_of(scenario, profile), allowances, settings.warning_s)
+            # A commanded fly-up is recorded with its prediction, and a user's predictor is taken at its word.
+            skips = settings.skip_when_high and settings.command_flyup_at_s is None
+            plugged_in = isinstance(predictor, CheckedPredictor)
+            headroom = None if plugged_in else Headroom(profile, allowances, settings.warning_s, skips)
+            return RecoveryTrigger(predictor, escapes_of(scenario, profile), allowances, settings.warning_s, headroom)
         case "altitude-floor":
             return AltitudeFloor(settings.floor_m, settings.warning_s)
         case "time-to-impact":

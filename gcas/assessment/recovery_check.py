@@ -6,10 +6,12 @@ from typing import NamedTuple
 from gcas.assessment.predicted_path import corridor_points
 from gcas.assessment.verdict import STAND_DOWN, Buffer, Ground, Verdict
 from gcas.flight.exchange import Corridor, Predictor, Situation
-from gcas.flight.recovery import PULL_THROUGH
+from gcas.flight.recovery import PULL_THROUGH, rolls_reluctantly
 from gcas.flight.state import CYCLE_S
 
 _SINK_SMOOTHING = 0.3
+_RELUCTANT_CYCLES, _FAR_M = 3.0, 1e5
+_MOST_STALLED_BOUND_M = 400.0
 
 
 class Allowances(NamedTuple):
@@ -20,13 +22,14 @@ class Allowances(NamedTuple):
     navigation_m: float = 0.0
     horizontal_m: float = 0.0
     bound_scale: float = 1.0
+    scatter_m: float = 0.0
+    """The part of the map's and navigation's allowances that is for random error."""
+    least_kcas: float = 0.0
+    """The aircraft's least flying speed."""
 
-
-class _Trend(NamedTuple):
-    clearance_m: float
-    lowest_msl_m: float
-    rise_mps: float
-    regime: tuple[float, bool]
+    @property
+    def fixed_m(self) -> float:
+        return self.minimum_m + self.map_m + self.navigation_m
 
 
 class RecoveryCheck:
@@ -34,54 +37,55 @@ class RecoveryCheck:
 
     def __init__(self, predictor: Predictor, allowances: Allowances, warning_s: float) -> None:
         self._predictor, self._allowances, self._warning_s = predictor, allowances, warning_s
-        self._trends: dict[tuple[str, bool], _Trend] = {}
-        self._last_trends = self._trends
+        self._trends: dict[tuple[str, bool], tuple[float, float, float, tuple[float, bool]]] = {}
+        self._last_trends, self._deepest_m = self._trends, math.inf
 
-    def begin_cycle(self) -> None:
-        self._last_trends, self._trends = self._trends, {}
+    def begin_cycle(self, deepest_m: float) -> None:
+        """`deepest_m` is the most height that any recovery could lose from here."""
+        self._last_trends, self._trends, self._deepest_m = self._trends, {}, deepest_m
 
-    def assess(self, situation: Situation, ground: Ground) -> Verdict:
-        state, allowances = situation.state, self._allowances
-        way = situation.escape, situation.roll_direction == PULL_THROUGH
-        trend = self._last_trends.get(way)
-        prediction = self._predictor.predict(situation)
-        points_m, lowest_msl_m = corridor_points(
-            *prediction[1:4], state.altitude_msl_m, allowances.horizontal_m, allowances.bound_scale
+    def assess(self, situation: Situation, ground: Ground, falls_to_m: float = math.inf) -> Verdict:
+        """`falls_to_m` is a clearance to which this corridor's may drop at any moment."""
+        state, _, escape, roll_direction, _, _ = situation
+        latitude_deg, longitude_deg, altitude_msl_m, north_mps, east_mps, down_mps = state[:6]
+        minimum_m, map_m, navigation_m, horizontal_m, bound_scale, scatter_m, least_kcas = self._allowances
+        prediction = _, path_m, below_m, aside_m, fallback = self._predictor.predict(situation)
+        if state.airspeed_kcas < least_kcas and bound_scale * below_m[-1] > _MOST_STALLED_BOUND_M:
+            # No bound was measured this slow, and a fly-up on the strength of a wild one would only stall the aircraft.
+            bound_scale = _MOST_STALLED_BOUND_M / float(below_m[-1])
+        points_m, lowest_msl_m, lowered_m = corridor_points(
+            path_m, below_m, aside_m, altitude_msl_m, horizontal_m, bound_scale, scatter_m, self._deepest_m
         )
-        corridor = Corridor(state.latitude_deg, state.longitude_deg, points_m)
-        scan = ground.scan(corridor)
+        corridor = Corridor(latitude_deg, longitude_deg, points_m)
+        step_m = (north_mps * CYCLE_S, east_mps * CYCLE_S, -down_mps * CYCLE_S)
+        scan = ground.scan(corridor, step_m)
         if math.isnan(scan.clearance_m):
             return STAND_DOWN
+        prediction_m = lowered_m.item(scan.segment + 1)
+        clearance_m = scan.clearance_m + prediction_m
 
         # Waiting moves the whole recovery along the path, and a manoeuvre bends it further: take the worse.
-        step_m = (state.north_mps * CYCLE_S, state.east_mps * CYCLE_S, -state.down_mps * CYCLE_S)
-        timing_m = scan.clearance_m - ground.scan(corridor, step_m).clearance_m
-        rise_mps = -state.down_mps
-        regime = situation.roll_direction, prediction.fallback
-        prediction_m = allowances.bound_scale * float(prediction.vertical_bound_m[scan.segment + 1])
-        clearance_m = scan.clearance_m + prediction_m
-        if trend is not None:
-            # The jump when the roll changes side, or another predictor takes over, is no trend.
-            most_m = math.inf if regime == trend.regime else 2.0 * math.hypot(*step_m)
-            timing_m = max(timing_m, min(trend.clearance_m - clearance_m, most_m))
-            risen_m = min(max(lowest_msl_m - trend.lowest_msl_m, -most_m), most_m)
-            rise_mps = trend.rise_mps + _SINK_SMOOTHING * (risen_m / CYCLE_S - trend.rise_mps)
-        self._trends[way] = _Trend(clearance_m, lowest_msl_m, rise_mps, regime)
-        timing_m = timing_m if 0.0 < timing_m < math.inf else 0.0
+        timing_m, rise_mps = scan.closing_m, -down_mps
+        way, regime = (escape, roll_direction == PULL_THROUGH), (roll_direction, fallback)
+        if way in self._last_trends:
+            last_clearance_m, last_lowest_msl_m, last_rise_mps, last_regime = self._last_trends[way]
+            lost_m, risen_m = last_clearance_m - clearance_m, lowest_msl_m - last_lowest_msl_m
+            if regime != last_regime:
+                # The jump when the roll changes side, or another predictor takes over, is no trend.
+                most_m = 2.0 * math.hypot(*step_m)
+                lost_m, risen_m = min(lost_m, most_m), min(max(risen_m, -most_m), most_m)
+            timing_m = lost_m if timing_m < lost_m < math.inf else timing_m
+            rise_mps = last_rise_mps + _SINK_SMOOTHING * (risen_m / CYCLE_S - last_rise_mps)
+        self._trends[way] = clearance_m, lowest_msl_m, rise_mps, regime
+        if roll_direction != PULL_THROUGH and rolls_reluctantly(state):
+            timing_m = max(_RELUCTANT_CYCLES * timing_m, min(scan.clearance_m, _FAR_M) - falls_to_m)
 
-        floor_m = allowances.minimum_m + allowances.map_m + allowances.navigation_m + timing_m
-        velocity_mps = (state.north_mps, state.east_mps, rise_mps)
+        floor_m = minimum_m + map_m + navigation_m + timing_m
+        velocity_mps = (north_mps, east_mps, rise_mps)
         time_to_flyup_s = ground.time_to_floor_s(corridor, scan.clearance_m, velocity_mps, floor_m, self._warning_s)
+        fire, warning = scan.clearance_m <= floor_m, time_to_flyup_s <= self._warning_s
+        buffer = Buffer(minimum_m, prediction_m, map_m, navigation_m, timing_m)
         return Verdict(
-            scan.clearance_m <= floor_m,
-            time_to_flyup_s <= self._warning_s,
-            time_to_flyup_s,
-            clearance_m,
-            Buffer(allowances.minimum_m, prediction_m, allowances.map_m, allowances.navigation_m, timing_m),
-            situation.escape,
-            prediction,
-            corridor,
-            scan,
-            fallback=prediction.fallback,
-            roll_direction=situation.roll_direction,
-        )
+            fire, warning, time_to_flyup_s, clearance_m, buffer, escape, prediction, corridor, scan,
+            True, fallback, roll_direction, False, altitude_msl_m,
+        )  # fmt: skip

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Collection, Iterable
 
-from gcas.assessment.predicted_path import corridor_points
+from gcas.assessment.headroom import Headroom
+from gcas.assessment.predicted_path import bare_corridor
 from gcas.assessment.recovery_check import Allowances, RecoveryCheck
 from gcas.assessment.verdict import Ground, Verdict
-from gcas.flight.exchange import Corridor, Predictor, Situation
-from gcas.flight.recovery import roll_directions
+from gcas.flight.exchange import Predictor, Situation
+from gcas.flight.recovery import PULL_THROUGH, may_pull_through
 
 _WORTH_SWITCHING_M, _CLEAR_AHEAD_CYCLES = 15.0, 5
 
@@ -15,18 +16,28 @@ _WORTH_SWITCHING_M, _CLEAR_AHEAD_CYCLES = 15.0, 5
 class RecoveryTrigger:
     """With several escapes it fires when the last is about to close, and names that one."""
 
-    def __init__(self, predictor: Predictor, escapes: Iterable[str], allowances: Allowances, warning_s: float) -> None:
-        self._check = RecoveryCheck(predictor, allowances, warning_s)
+    def __init__(
+        self,
+        predictor: Predictor,
+        escapes: Iterable[str],
+        allowances: Allowances,
+        warning_s: float,
+        headroom: Headroom | None = None,
+    ) -> None:
+        self._check, self._headroom = RecoveryCheck(predictor, allowances, warning_s), headroom
         self._first, *self._others = escapes
         self._most_open, self._clear_ahead_cycles = self._first, 0
 
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
         """`situation.escape` is the one being flown, or else the first."""
-        self._check.begin_cycle()
+        headroom = self._headroom
+        deepest_m = headroom.deepest_m(situation.state) if headroom else math.inf
+        self._check.begin_cycle(deepest_m)
+        clear = headroom.all_clear(situation.state, deepest_m, ground) if headroom else None
         if not self._others:
-            return self._assess_escape(situation, ground)
-        verdicts = {}
-        for escape in dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
+            return clear or self._assess_escape(situation, ground)
+        verdicts = {self._first: clear._replace(escape=self._first)} if clear else {}
+        for escape in () if clear else dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
             verdicts[escape] = verdict = self._assess_escape(situation._replace(escape=escape), ground)
             # While one escape gives no warning, the rest can change no decision.
             if verdict.valid and not verdict.warning:
@@ -43,11 +54,12 @@ class RecoveryTrigger:
 
     def _assess_escape(self, situation: Situation, ground: Ground) -> Verdict:
         """Inverted in a steep dive it may roll upright or pull through, and the ground decides which."""
-        verdict = self._check.assess(situation, ground)
-        for direction in roll_directions(situation.state)[1:] if verdict.warning else ():
-            other = self._check.assess(situation._replace(roll_direction=direction), ground)
-            verdict = _best((verdict, other), situation, ground)
-        return verdict
+        if not may_pull_through(situation.state):
+            return self._check.assess(situation, ground)
+        through = self._check.assess(situation._replace(roll_direction=PULL_THROUGH), ground)
+        # At the vertical the two are one, so the roll stays open no longer than the pull does.
+        upright = self._check.assess(situation, ground, _spare_m(through) - through.buffer.timing_m)
+        return _best((upright, through), situation, ground)
 
 
 def _best(verdicts: Collection[Verdict], situation: Situation, ground: Ground) -> Verdict:
@@ -62,9 +74,7 @@ def _bounds_to_spare(verdict: Verdict, situation: Situation, ground: Ground) -> 
     """The clearance of the predicted path itself, as a share of what its error bound takes from it."""
     if verdict.prediction is None:
         return -math.inf
-    state = situation.state
-    points_m, _ = corridor_points(*verdict.prediction[1:4], state.altitude_msl_m, 0.0, 0.0)
-    clearance_m = ground.scan(Corridor(state.latitude_deg, state.longitude_deg, points_m)).clearance_m
+    clearance_m = ground.scan(bare_corridor(situation.state, verdict.prediction, 0.0)).clearance_m
     return clearance_m / max(clearance_m - _spare_m(verdict), 1.0)
 
 

@@ -38,11 +38,13 @@ class Verdict(NamedTuple):
     scan: Scan | None = None
     valid: bool = True
     fallback: bool = False
-    """Whether the state lay outside a model's range, so that something simpler stood in."""
+    """Whether a predictor or a forecast was outside its range, so that something simpler stood in."""
     roll_direction: float | None = None
     """How to begin that escape. By default, as the situation says."""
     switch: bool = False
     """Whether a fly-up under way should change to `escape`."""
+    altitude_msl_m: float = math.nan
+    """The sensed altitude, from which `prediction` starts."""
 
 
 STAND_DOWN = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan, valid=False)
@@ -51,7 +53,11 @@ STAND_DOWN = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan, valid=
 class Ground(Protocol):
     """The scan, as a trigger uses it."""
 
-    def scan(self, corridor: Corridor, shift_m: Vector = ...) -> Scan: ...
+    def scan(self, corridor: Corridor, step_m: Vector = ...) -> Scan: ...
+
+    def highest_m(self, latitude_deg: float, longitude_deg: float) -> float: ...
+
+    def is_mapped(self, latitude_deg: float, longitude_deg: float, north_m: float, east_m: float) -> bool: ...
 
     def time_to_floor_s(
         self, corridor: Corridor, clearance_m: float, velocity_mps: Vector, floor_m: float, horizon_s: float
@@ -61,3 +67,10 @@ class Ground(Protocol):
 class Trigger(Protocol):
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
         """Called once a cycle while the sensed state is valid."""
+
+
+class StoodDown:
+    """The trigger of an aircraft that means to touch the ground."""
+
+    def assess(self, situation: Situation, ground: Ground) -> Verdict:
+        return STAND_DOWN

@@ -20,6 +20,11 @@ class Handover:
         self._held_until_cycle = self._began_cycle = 0
         self.autopilot: Autopilot | None = None
 
+    @property
+    def is_engaged(self) -> bool:
+        """Whether a fly-up is under way or has been commanded. If not, only the trigger can change who flies."""
+        return self.autopilot is not None or self._command_cycle is not None
+
     def update(
         self,
         cycle: int,

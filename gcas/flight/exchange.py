@@ -58,3 +58,5 @@ class Scan(NamedTuple):
     """Whether the corridor leaves the map."""
     on_void: bool
     """Whether the ground there is a filled void."""
+    closing_m: float = 0.0
+    """The clearance that one step onward would lose, if any."""

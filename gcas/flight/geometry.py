@@ -30,8 +30,8 @@ def combine(a: Vector, a_share: float, b: Vector, b_share: float) -> Vector:
 
 @inlined
 def unit(a: Vector) -> Vector:
-    length = max(math.sqrt(dot(a, a)), 1e-12)
-    return a[0] / length, a[1] / length, a[2] / length
+    share = 1.0 / max(math.sqrt(dot(a, a)), 1e-12)
+    return a[0] * share, a[1] * share, a[2] * share
 
 
 @inlined
@@ -41,7 +41,7 @@ def clip(value: float, lowest: float, highest: float) -> float:
 
 @inlined
 def wrap_rad(angle_rad: float) -> float:
-    return (angle_rad + math.pi) % math.tau - math.pi
+    return angle_rad if -math.pi <= angle_rad < math.pi else (angle_rad + math.pi) % math.tau - math.pi
 
 
 @kernel
@@ -86,7 +86,7 @@ def roll_error_rad(lift: Vector, wing: Vector, bank_rad: float) -> float:
 @inlined
 def bank_meaning(path: Vector) -> float:
     """1 where bank is well defined, fading to 0 near the vertical, where any direction of pull will do."""
-    return clip((math.hypot(path[0], path[1]) - 0.05) / 0.15, 0.0, 1.0)
+    return clip((math.sqrt(path[0] * path[0] + path[1] * path[1]) - 0.05) / 0.15, 0.0, 1.0)
 
 
 @kernel

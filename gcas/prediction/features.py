@@ -95,13 +95,15 @@ def describe(
 
 
 @kernel
-def corrected(history: States, times_s: Floats, path_m: Floats, roll: float, correction_m: Floats32) -> Floats:
-    """The point mass's path, with rows of ahead, aside and up added to every point but the first."""
+def corrected(
+    history: States, times_s: Floats, path_m: Floats, roll: float, correction_m: Floats32
+) -> tuple[Floats, bool]:
+    """The path with rows of ahead, aside and up added to every point but the first, and whether it is finite."""
     ahead, aside = exit_frame(history, times_s, path_m, roll)
     result_m = path_m.copy()
     for point in range(1, len(path_m)):
-        ahead_m, aside_m, up_m = correction_m[3 * point - 3 : 3 * point]
+        ahead_m, aside_m, up_m = correction_m[3 * point - 3], correction_m[3 * point - 2], correction_m[3 * point - 1]
         result_m[point, 0] += ahead_m * ahead[0] + aside_m * aside[0]
         result_m[point, 1] += ahead_m * ahead[1] + aside_m * aside[1]
         result_m[point, 2] += up_m
-    return result_m
+    return result_m, math.isfinite(result_m.sum())

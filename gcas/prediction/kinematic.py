@@ -1,9 +1,10 @@
 """The `kinematic` predictor: the point mass, with its measured error bound."""
 
-from gcas.compiled import Floats, Floats32
+from gcas.compiled import Floats, Floats32, kernel
 from gcas.flight.exchange import Prediction, Situation
 from gcas.flight.profile import Profile
 from gcas.flight.recovery import law_settings
+from gcas.flight.state import States
 from gcas.prediction.features import describe
 from gcas.prediction.model import Model
 from gcas.prediction.point_mass import fly_point_mass
@@ -20,9 +21,15 @@ class PointMass:
     def guess(self, situation: Situation) -> tuple[Floats, Floats, Floats32]:
         """Times, path and features."""
         _, history, escape, side, latency_s, noise_level = situation
-        law = self._laws[escape]
-        times_s, path_m = fly_point_mass(history, law, self._constants, side, latency_s)
-        return times_s, path_m, describe(history, law, side, latency_s, noise_level, times_s, path_m)
+        return _guess(history, self._laws[escape], self._constants, side, latency_s, noise_level)
+
+
+@kernel
+def _guess(
+    history: States, law: Floats, constants: Floats, side: float, latency_s: float, noise_level: float
+) -> tuple[Floats, Floats, Floats32]:
+    times_s, path_m = fly_point_mass(history, law, constants, side, latency_s)
+    return times_s, path_m, describe(history, law, side, latency_s, noise_level, times_s, path_m)
 
 
 class KinematicPredictor:
@@ -30,11 +37,11 @@ class KinematicPredictor:
 
     def __init__(self, profile: Profile, model: Model) -> None:
         self._point_mass = PointMass(profile, model.constants)
-        self._bounds = model.bounds
+        self.bounds = model.bounds
         ratio = (profile.recovery.load_factor_g - 1) / (model.trained_for["load_factor_g"] - 1)
         self._widening: float = max(ratio, 1 / ratio)
 
     def predict(self, situation: Situation) -> Prediction:
         times_s, path_m, features = self._point_mass.guess(situation)
-        vertical_m, horizontal_m, in_range = self._bounds.at(features)
+        vertical_m, horizontal_m, in_range = self.bounds.at(features)
         return Prediction(times_s, path_m, vertical_m * self._widening, horizontal_m * self._widening, not in_range)

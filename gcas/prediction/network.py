@@ -1,8 +1,5 @@
 """Every learned predictor: a network that corrects the point mass's path."""
 
-import math
-
-from gcas.compiled import Floats, kernel
 from gcas.errors import InputError
 from gcas.flight.exchange import Prediction, Predictor, Situation
 from gcas.flight.profile import Profile
@@ -13,11 +10,6 @@ from gcas.prediction.model import Model
 from gcas.prediction.point_mass import PATH_POINTS
 
 
-@kernel
-def _is_finite(path_m: Floats) -> bool:
-    return math.isfinite(path_m.sum())
-
-
 class NetworkPredictor:
     """Yields to the fallback outside its training range, or when its answer is not finite."""
 
@@ -26,14 +18,15 @@ class NetworkPredictor:
         self._network = Network(model.network or b"")
         if self._network.outputs != 3 * (PATH_POINTS - 1):
             raise InputError(f"The network of '{model.name}' does not predict a recovery.")
-        self._bounds = model.bounds
+        self.bounds = model.bounds
         self._fallback = fallback
 
     def predict(self, situation: Situation) -> Prediction:
         times_s, path_m, features = self._point_mass.guess(situation)
-        vertical_m, horizontal_m, in_range = self._bounds.at(features)
+        vertical_m, horizontal_m, in_range = self.bounds.at(features)
         if in_range:
-            path_m = corrected(situation.history, times_s, path_m, situation.roll_direction, self._network(features))
-            if _is_finite(path_m):
+            history, roll_direction = situation.history, situation.roll_direction
+            path_m, finite = corrected(history, times_s, path_m, roll_direction, self._network(features))
+            if finite:
                 return Prediction(times_s, path_m, vertical_m, horizontal_m)
         return self._fallback.predict(situation)._replace(fallback=True)

@@ -12,8 +12,10 @@ from gcas.compiled import Floats, Floats32, kernel
 from gcas.flight.geometry import Vector, combine, local_scales, offset_to_degrees
 from gcas.surface import BLOCK_CELLS, grid_position, height_at, line_clearance
 
-# Columns of a corridor on the grid. The last four are the change of column and row a metre north, then east.
-_COLUMN, _ROW, _ALTITUDE, _HALF_WIDTH, _NORTH, _EAST, _SLOPES = 0, 1, 2, 3, 4, 5, 6
+# Columns of a corridor on the grid. ALONG and ACROSS are two each: the half-width of the next stretch, in columns and
+# rows. SLOPES are four: the change of column and row a metre north, then east.
+_COLUMN, _ROW, _ALTITUDE, _ALONG, _ACROSS, _SLOPES = 0, 1, 2, 3, 5, 7
+Step = tuple[float, float]
 
 
 @kernel
@@ -26,11 +28,25 @@ def onto_grid(to_grid: Floats, latitude_deg: float, longitude_deg: float, points
         column, row = _place(to_grid, latitude_deg, longitude_deg, scales, north_m, east_m)
         northward = _place(to_grid, latitude_deg, longitude_deg, scales, north_m + 1.0, east_m)
         eastward = _place(to_grid, latitude_deg, longitude_deg, scales, north_m, east_m + 1.0)
+        column_north, row_north = northward[0] - column, northward[1] - row
+        column_east, row_east = eastward[0] - column, eastward[1] - row
+        north_m, east_m = _half_width_downhill_m(points_m, point, min(point + 1, len(points_m) - 1))
         grid[point] = (
-            column, row, points_m[point, 2], points_m[point, 3], north_m, east_m,
-            northward[0] - column, northward[1] - row, eastward[0] - column, eastward[1] - row,
+            column, row, points_m[point, 2],
+            north_m * column_north + east_m * column_east, north_m * row_north + east_m * row_east,
+            north_m * column_east - east_m * column_north, north_m * row_east - east_m * row_north,
+            column_north, row_north, column_east, row_east,
         )  # fmt: skip
     return grid
+
+
+@kernel
+def _half_width_downhill_m(points_m: Floats, start: int, end: int) -> tuple[float, float]:
+    """A stretch's half-width as north and east, pointing from its higher end toward its lower."""
+    north_m, east_m = points_m[end, 0] - points_m[start, 0], points_m[end, 1] - points_m[start, 1]
+    length_m, half_m = math.sqrt(north_m * north_m + east_m * east_m), max(points_m[start, 3], points_m[end, 3])
+    share = (half_m if points_m[start, 2] >= points_m[end, 2] else -half_m) / length_m
+    return (north_m * share, east_m * share) if length_m > 1e-6 else (half_m, 0.0)
 
 
 @kernel
@@ -52,35 +68,15 @@ def _place(
 
 
 @kernel
-def _frame(grid: Floats, segment: int) -> tuple[Vector, Vector, Vector, Vector]:
-    """A stretch's higher and lower ends, then the half-width from the higher toward the lower, and across."""
-    high, low = (
-        (segment, segment + 1) if grid[segment, _ALTITUDE] >= grid[segment + 1, _ALTITUDE] else (segment + 1, segment)
-    )
-    north_m, east_m = grid[low, _NORTH] - grid[high, _NORTH], grid[low, _EAST] - grid[high, _EAST]
-    length_m = math.sqrt(north_m * north_m + east_m * east_m)
-    half_m = max(grid[high, _HALF_WIDTH], grid[low, _HALF_WIDTH])
-    north_m, east_m = (north_m * half_m / length_m, east_m * half_m / length_m) if length_m > 1e-6 else (half_m, 0.0)
-    column_north, row_north = grid[segment, _SLOPES], grid[segment, _SLOPES + 1]
-    column_east, row_east = grid[segment, _SLOPES + 2], grid[segment, _SLOPES + 3]
-    return (
-        (grid[high, _COLUMN], grid[high, _ROW], grid[high, _ALTITUDE]),
-        (grid[low, _COLUMN], grid[low, _ROW], grid[low, _ALTITUDE]),
-        (north_m * column_north + east_m * column_east, north_m * row_north + east_m * row_east, 0.0),
-        (north_m * column_east - east_m * column_north, north_m * row_east - east_m * row_north, 0.0),
-    )
-
-
-@kernel
 def segment_box(grid: Floats, segment: int, shape: tuple[int, int]) -> tuple[int, int, int, int]:
     """The first and last row and column of the posts that bear on a stretch, within the patch."""
-    high, low, along, across = _frame(grid, segment)
-    columns, rows = abs(along[0]) + abs(across[0]), abs(along[1]) + abs(across[1])
+    columns = abs(grid[segment, _ALONG]) + abs(grid[segment, _ACROSS])
+    rows = abs(grid[segment, _ALONG + 1]) + abs(grid[segment, _ACROSS + 1])
     return (
-        max(math.floor(min(high[1], low[1]) - rows), 0),
-        min(math.ceil(max(high[1], low[1]) + rows), shape[0] - 1),
-        max(math.floor(min(high[0], low[0]) - columns), 0),
-        min(math.ceil(max(high[0], low[0]) + columns), shape[1] - 1),
+        max(math.floor(min(grid[segment, _ROW], grid[segment + 1, _ROW]) - rows), 0),
+        min(math.ceil(max(grid[segment, _ROW], grid[segment + 1, _ROW]) + rows), shape[0] - 1),
+        max(math.floor(min(grid[segment, _COLUMN], grid[segment + 1, _COLUMN]) - columns), 0),
+        min(math.ceil(max(grid[segment, _COLUMN], grid[segment + 1, _COLUMN]) + columns), shape[1] - 1),
     )
 
 
@@ -116,7 +112,11 @@ def _rectangle_clearance(heights_m: Floats32, corner: Vector, length: Vector, wi
 @kernel
 def segment_clearance(heights_m: Floats32, grid: Floats, segment: int) -> float:
     """The square's trailing edge sweeps a ramp from the higher end to the lower, where the whole square rests."""
-    high, low, along, across = _frame(grid, segment)
+    start = (grid[segment, _COLUMN], grid[segment, _ROW], grid[segment, _ALTITUDE])
+    end = (grid[segment + 1, _COLUMN], grid[segment + 1, _ROW], grid[segment + 1, _ALTITUDE])
+    high, low = (start, end) if start[2] >= end[2] else (end, start)
+    along = (grid[segment, _ALONG], grid[segment, _ALONG + 1], 0.0)
+    across = (grid[segment, _ACROSS], grid[segment, _ACROSS + 1], 0.0)
     back = combine(along, -1.0, across, -1.0)
     width = combine(across, 2.0, across, 0.0)
     ramp_m = _rectangle_clearance(heights_m, combine(high, 1.0, back, 1.0), combine(low, 1.0, high, -1.0), width)
@@ -125,26 +125,57 @@ def segment_clearance(heights_m: Floats32, grid: Floats, segment: int) -> float:
 
 
 @kernel
-def least_clearance(heights_m: Floats32, maxima_m: Floats32, grid: Floats, ceiling_m: float) -> tuple[float, int]:
+def _may_come_within(heights_m: Floats32, grid: Floats, segment: int, clearance_m: float) -> bool:
+    """Whether any post that bears on a stretch is that near to its lower end. Far cheaper than its exact clearance."""
+    too_high_m = min(grid[segment, _ALTITUDE], grid[segment + 1, _ALTITUDE]) - clearance_m
+    run = grid[segment + 1, _COLUMN] - grid[segment, _COLUMN], grid[segment + 1, _ROW] - grid[segment, _ROW]
+    along = grid[segment, _ALONG], grid[segment, _ALONG + 1]
+    across = grid[segment, _ACROSS], grid[segment, _ACROSS + 1]
+    area = abs(along[0] * across[1] - along[1] * across[0])
+    first_row, last_row, first_column, last_column = segment_box(grid, segment, heights_m.shape)
+    for row in range(first_row, last_row + 1):
+        for column in range(first_column, last_column + 1):
+            if heights_m[np.uint64(row), np.uint64(column)] > too_high_m:
+                offset = column - grid[segment, _COLUMN] - 0.5 * run[0], row - grid[segment, _ROW] - 0.5 * run[1]
+                if _is_beside(offset, along, run, area) and _is_beside(offset, across, run, area):
+                    return True
+    return False
+
+
+@kernel
+def _is_beside(offset: Step, side: Step, run: Step, area: float) -> bool:
+    """Whether a post is within a cell of the band that two parallel sides of the square sweep."""
+    reach = area + 0.5 * abs(run[0] * side[1] - run[1] * side[0]) + abs(side[0]) + abs(side[1])
+    return abs(offset[0] * side[1] - offset[1] * side[0]) <= reach
+
+
+@kernel
+def least_clearance(
+    heights_m: Floats32, maxima_m: Floats32, summit_m: float, grid: Floats, ceiling_m: float
+) -> tuple[float, int]:
     """The corridor's least clearance and the stretch that has it; `ceiling_m` if it is no less than that."""
     at_least_m = np.empty(len(grid) - 1)
     for segment in range(len(at_least_m)):
-        first_row, last_row, first_column, last_column = segment_box(grid, segment, heights_m.shape)
-        highest_m = -math.inf
-        if first_row <= last_row and first_column <= last_column:
-            for i in range(first_row // BLOCK_CELLS, last_row // BLOCK_CELLS + 1):
-                for j in range(first_column // BLOCK_CELLS, last_column // BLOCK_CELLS + 1):
-                    highest_m = max(highest_m, maxima_m[i, j])
-        at_least_m[segment] = min(grid[segment, _ALTITUDE], grid[segment + 1, _ALTITUDE]) - highest_m
+        lowest_m, highest_m = min(grid[segment, _ALTITUDE], grid[segment + 1, _ALTITUDE]), np.float32(-np.inf)
+        if lowest_m - summit_m < ceiling_m:
+            first_row, last_row, first_column, last_column = segment_box(grid, segment, heights_m.shape)
+            if first_row <= last_row and first_column <= last_column:
+                for i in range(first_row // BLOCK_CELLS, last_row // BLOCK_CELLS + 1):
+                    for j in range(first_column // BLOCK_CELLS, last_column // BLOCK_CELLS + 1):
+                        # Unsigned, which spares the test for an index from the end.
+                        block_m = maxima_m[np.uint64(i), np.uint64(j)]
+                        highest_m = block_m if block_m > highest_m else highest_m
+        at_least_m[segment] = lowest_m - highest_m
     least_m, where = ceiling_m, 0
     while True:
         segment = int(np.argmin(at_least_m))
         if at_least_m[segment] >= least_m:
             return least_m, where
         at_least_m[segment] = math.inf
-        clearance_m = segment_clearance(heights_m, grid, segment)
-        if clearance_m < least_m:
-            least_m, where = clearance_m, segment
+        if _may_come_within(heights_m, grid, segment, least_m):
+            clearance_m = segment_clearance(heights_m, grid, segment)
+            if clearance_m < least_m:
+                least_m, where = clearance_m, segment
 
 
 @kernel

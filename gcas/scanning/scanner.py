@@ -7,7 +7,7 @@ import numpy as np
 
 from gcas.compiled import Floats, Floats32, kernel
 from gcas.flight.exchange import Corridor, Scan
-from gcas.flight.geometry import Vector
+from gcas.flight.geometry import Vector, local_scales, offset_to_degrees
 from gcas.scanning.corridor import least_clearance, leaves_map, onto_grid, segment_box, segment_clearance, shift
 from gcas.surface import Patch
 
@@ -29,14 +29,25 @@ class Scanner:
     def _patch(self, corridor: Corridor) -> Patch:
         return self._map.patch_at(corridor.latitude_deg, corridor.longitude_deg, self._reach_m)
 
-    def scan(self, corridor: Corridor, shift_m: Vector = _STILL) -> Scan:
-        """The least clearance of a corridor, moved north, east and up by `shift_m`."""
+    def scan(self, corridor: Corridor, step_m: Vector = _STILL) -> Scan:
+        """The least clearance of a corridor, and how much of it a step north, east and up would lose."""
         patch = self._patch(corridor)
-        clearance_m, segment, uncovered, box = _scan(
-            patch.heights_m, patch.block_maxima_m, patch.to_grid, *corridor, shift_m
+        clearance_m, segment, uncovered, box, closing_m = _scan(
+            patch.heights_m, patch.block_maxima_m, patch.highest_m, patch.to_grid, *corridor, step_m
         )
         on_void = patch.has_voids and bool(patch.filled[box[0] : box[1] + 1, box[2] : box[3] + 1].any())
-        return Scan(clearance_m, segment, uncovered, on_void)
+        return Scan(clearance_m, segment, uncovered, on_void, closing_m)
+
+    def highest_m(self, latitude_deg: float, longitude_deg: float) -> float:
+        """No corridor that starts here passes over higher ground than this."""
+        return self._map.patch_at(latitude_deg, longitude_deg, self._reach_m).highest_m
+
+    def is_mapped(self, latitude_deg: float, longitude_deg: float, north_m: float, east_m: float) -> bool:
+        patch = self._map.patch_at(latitude_deg, longitude_deg, self._reach_m)
+        if patch.is_whole:
+            return True
+        north_deg, east_deg = offset_to_degrees(local_scales(latitude_deg, 0.0), north_m, east_m)
+        return not math.isnan(patch.height_m(latitude_deg + north_deg, longitude_deg + east_deg))
 
     def time_to_floor_s(
         self, corridor: Corridor, clearance_m: float, velocity_mps: Vector, floor_m: float, horizon_s: float
@@ -67,18 +78,22 @@ class Scanner:
 def _scan(
     heights_m: Floats32,
     maxima_m: Floats32,
+    highest_m: float,
     to_grid: Floats,
     latitude_deg: float,
     longitude_deg: float,
     points_m: Floats,
-    shift_m: Vector,
-) -> tuple[float, int, bool, tuple[int, int, int, int]]:
-    if not math.isfinite(points_m.sum() + sum(shift_m)):
-        return math.nan, 0, True, (0, -1, 0, -1)
+    step_m: Vector,
+) -> tuple[float, int, bool, tuple[int, int, int, int], float]:
+    if not math.isfinite(points_m.sum() + sum(step_m)):
+        return math.nan, 0, True, (0, -1, 0, -1), 0.0
     grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m)
-    shift(grid, shift_m, 1.0)
-    clearance_m, segment = least_clearance(heights_m, maxima_m, grid, math.inf)
-    return clearance_m, segment, leaves_map(heights_m, grid), segment_box(grid, segment, heights_m.shape)
+    clearance_m, segment = later_m, _ = least_clearance(heights_m, maxima_m, highest_m, grid, math.inf)
+    uncovered, box = leaves_map(heights_m, grid), segment_box(grid, segment, heights_m.shape)
+    if step_m != _STILL:
+        shift(grid, step_m, 1.0)
+        later_m, _ = least_clearance(heights_m, maxima_m, highest_m, grid, clearance_m)
+    return clearance_m, segment, uncovered, box, clearance_m - later_m if clearance_m < math.inf else 0.0
 
 
 @kernel
@@ -103,11 +118,11 @@ def _sweep(
     while before_s < horizon_s:
         time_s = min(before_s + _SWEEP_STEP_S, horizon_s)
         shift(grid, velocity_mps, time_s - before_s)
-        later_m = least_clearance(heights_m, maxima_m, grid, floor_m)[0]
+        later_m = least_clearance(heights_m, maxima_m, highest_m, grid, floor_m)[0]
         if later_m < floor_m:
             if before_s > 0.0:
                 shift(grid, velocity_mps, before_s - time_s)
-                clearance_m = least_clearance(heights_m, maxima_m, grid, math.inf)[0]
+                clearance_m = least_clearance(heights_m, maxima_m, highest_m, grid, math.inf)[0]
             spare_m = min(clearance_m - floor_m, _INTERPOLATION_REACH_M)
             return before_s + (time_s - before_s) * spare_m / (spare_m + floor_m - later_m)
         before_s = time_s

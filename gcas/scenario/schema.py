@@ -73,10 +73,12 @@ class GcasSettings(Settings):
     """What decides to fly up. All but "recovery" are baselines."""
     minimum_clearance_m: float = Field(8.0, ge=0, le=5000)
     """The part of the buffer that the user sets."""
-    bound_scale: float = Field(1.0, ge=0, le=10)
-    """Scales the predictor's error bound, to study the trade between protection and reaction time."""
+    bound_scale: float | None = Field(None, ge=0, le=10)
+    """How much of the predictor's error bound to allow: by default 0.7 if it covers 99.5% of flights, else all."""
     warning_s: float = Field(5.0, ge=0, le=10)
     """How long before a fly-up the warning begins."""
+    skip_when_high: bool = True
+    """Whether to spare a built-in predictor while no recovery could come near the ground."""
     load_factor_g: float | None = Field(None, ge=1.2, le=15)
     """The pull of the recovery. By default the profile's, which is what its networks were trained for."""
     escapes: tuple[str, ...] | None = Field(None, min_length=1, max_length=9)

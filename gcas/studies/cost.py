@@ -3,6 +3,7 @@
 import time
 from statistics import median
 
+from gcas.coupling.handover import Handover
 from gcas.scenario.schema import Scenario
 from gcas.simulation import Simulation
 from gcas.system import assemble
@@ -20,7 +21,8 @@ def cost_per_call_us(scenario: Scenario) -> float | None:
         simulation.step()
     if not (flyups := simulation.result().flyups) or flyups[0].prediction is None:
         return None
-    predictor = assemble(scenario, simulation.profile, simulation.world, lambda: False).predictor
+    profile = simulation.profile
+    predictor = assemble(scenario, profile, simulation.world, Handover(profile, None), None).predictor
     times_s: list[float] = []
     while len(times_s) < 3 or (len(times_s) < _MOST_CALLS and sum(times_s) < _BUDGET_S):
         began_s = time.perf_counter()

@@ -30,7 +30,7 @@ class Contact(NamedTuple):
 
 
 def is_sane(state: State) -> bool:
-    return math.isfinite(sum(state)) and math.hypot(*state[3:6]) < _FASTEST_MPS
+    return math.isfinite(sum(state)) and math.hypot(state.north_mps, state.east_mps, state.down_mps) < _FASTEST_MPS
 
 
 def judge(patch: Patch, before: State, after: State) -> Contact:

@@ -12,6 +12,7 @@ _DRIFT_GAIN_PER_S = 0.15
 _PLANE_GAIN_PER_S = 0.5
 _ARRIVED_RAD = math.radians(2)
 _GENTLE_PUSH_G = -1.0
+_KNIFE_EDGE = math.sqrt(0.02)
 
 
 class Manoeuvre(Protocol):
@@ -24,10 +25,9 @@ def climb_rad(path: Vector) -> float:
     return math.asin(clip(-path[2], -1.0, 1.0))
 
 
-def _upward_g(axes: Axes, wanted_climb_rad: float) -> float:
-    """The load factor in the vertical plane that steers to a path angle."""
-    present_rad = climb_rad(axes[1])
-    return math.cos(present_rad) + _PATH_GAIN_PER_S * (wanted_climb_rad - present_rad) * axes[0] / GRAVITY_MPS2
+def _upward_g(speed_mps: float, present_rad: float, wanted_rad: float) -> float:
+    """The load factor in the vertical plane that steers from one path angle to another."""
+    return math.cos(present_rad) + _PATH_GAIN_PER_S * (wanted_rad - present_rad) * speed_mps / GRAVITY_MPS2
 
 
 class HoldPath:
@@ -39,17 +39,19 @@ class HoldPath:
         self.complete = False
 
     def steer(self, state: State, axes: Axes) -> tuple[float, float]:
-        _, path, lift, wing = axes
-        above_rad = climb_rad(path) - self._flight_path_rad
-        if abs(above_rad) < _ARRIVED_RAD:
+        speed_mps, path, lift, wing = axes
+        present_rad = climb_rad(path)
+        above_rad = present_rad - self._flight_path_rad
+        if on_path := abs(above_rad) < _ARRIVED_RAD:
             self._drift_rad = clip(self._drift_rad + _DRIFT_GAIN_PER_S * CONTROL_S * above_rad, -0.05, 0.05)
         roll_rad = roll_error_rad(lift, wing, self._bank_rad)
         upright = math.cos(self._bank_rad - roll_rad)
         # Near knife-edge no pull moves the path up or down, so none is wasted on it.
-        wanted_g = _upward_g(axes, self._flight_path_rad - self._drift_rad) * upright / max(upright * upright, 0.02)
+        upward_g = _upward_g(speed_mps, present_rad, self._flight_path_rad - self._drift_rad)
+        wanted_g = upward_g * upright / (upright * upright if abs(upright) > _KNIFE_EDGE else _KNIFE_EDGE**2)
         roll_rad *= bank_meaning(path)
-        self.complete = max(abs(roll_rad), abs(above_rad)) < _ARRIVED_RAD
-        return roll_rad, clip(wanted_g, _GENTLE_PUSH_G + min(upright, 0.0) / 2, self._max_g)
+        self.complete = on_path and abs(roll_rad) < _ARRIVED_RAD
+        return roll_rad, clip(wanted_g, _GENTLE_PUSH_G + (upright / 2 if upright < 0.0 else 0.0), self._max_g)
 
 
 class Overbank:
@@ -108,7 +110,7 @@ class ClimbingTurn:
         track_rad = math.atan2(state.east_mps, state.north_mps)
         self._turned_rad += wrap_rad(track_rad - self._entry_track_rad - self._turned_rad)
         self.complete = abs(self._turned_rad) >= math.tau
-        upward_g = _upward_g(axes, self._flight_path_rad)
+        upward_g = _upward_g(axes[0], climb_rad(path), self._flight_path_rad)
         if self._bank_rad is None:
             reached_g = self._load_factor_g if state.pitch_stick < 1.0 else max(state.load_factor_g, 1.0)
             bank_rad = self._side * math.acos(clip(upward_g / reached_g, 0.0, 0.6))

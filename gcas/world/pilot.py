@@ -74,7 +74,8 @@ class ScriptedPilot:
             self._throttle = clip(self._start.throttle + _THROTTLE_PER_KCAS * slow_kcas, 0.0, 1.0)
         if manoeuvre is None:
             return Controls(self._start.pitch_stick, 0.0, self._throttle)
-        return self._steering.controls(state, *manoeuvre.steer(state, axes_of(state)), self._throttle)
+        roll_rad, load_factor_g = manoeuvre.steer(state, axes_of(state))
+        return self._steering.controls(state, roll_rad, load_factor_g, self._throttle)
 
     def _is_over(self, time_s: float) -> bool:
         entry = self._entry
@@ -119,6 +120,8 @@ class ScriptedPilot:
             self._warned_at_s, self._overriding = None, False
         elif self._warned_at_s is None:
             self._warned_at_s = time_s
+        if self._flyup_began_s is None and self._warned_at_s is None and self._pull_up is None:
+            return
         if _has_passed(self._reaction.override_after_s, self._flyup_began_s, time_s):
             self._overriding = True
         if _has_passed(self._reaction.warning_delay_s, self._warned_at_s, time_s):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import call
 from typing import Any, NamedTuple
 
 from gcas.errors import InputError
@@ -25,6 +26,7 @@ _READ = (
     "aero/alphadot-rad_sec aero/beta-rad velocities/vc-kts velocities/mach fcs/elevator-pos-norm "
     "fcs/left-aileron-pos-norm forces/fbx-prop-lbs"
 )
+_NORTH, _EAST, _DOWN, _THRUST = map(State._fields.index, ("north_mps", "east_mps", "down_mps", "thrust_n"))
 _ENGINE_MEMORY = ("/n1", "/n2")
 
 
@@ -40,8 +42,9 @@ class Plant:
 
     def __init__(self, profile: Profile, gear_down: bool = False) -> None:
         self.jsbsim = load_airframe(profile)
-        self._run = self.jsbsim.run
-        self._catalogue = [entry.split(" ") for entry in self.jsbsim.get_property_catalog()]
+        self._steps = (self.jsbsim.run,) * STEPS_PER_CONTROL
+        catalogue = self.jsbsim.query_property_catalog("")
+        self._writable = [line.removesuffix(" (RW)") for line in catalogue.splitlines() if line.endswith(" (RW)")]
         self._readers = [self._node(name).get_double_value for name in _READ.split()]
         self._set_pitch = self._node("fcs/elevator-cmd-norm").set_double_value
         self._set_roll = self._node("fcs/aileron-cmd-norm").set_double_value
@@ -52,7 +55,7 @@ class Plant:
         memory = self._named("fcs/") + [name for name in self._named("propulsion/") if name.endswith(_ENGINE_MEMORY)]
         self._memory = [self._node(name) for name in memory]
         self._tanks = [name for name in self._named("propulsion/tank") if name.endswith("/contents-lbs")]
-        self._has_propeller = any(name.endswith("/propeller-rpm") for name, _ in self._catalogue)
+        self._has_propeller = "/propeller-rpm " in catalogue
         mixtures = self._named("fcs/mixture-cmd-norm") if self._has_propeller else []
         self._set_mixtures = [self._node(name).set_double_value for name in mixtures]
         self._controls = Controls(0.0, 0.0, 0.5)
@@ -79,22 +82,23 @@ class Plant:
         return self.jsbsim.get_property_manager().get_node(name)
 
     def _named(self, prefix: str) -> list[str]:
-        return [name for name, access in self._catalogue if name.startswith(prefix) and access == "(RW)"]
+        return [name for name in self._writable if name.startswith(prefix)]
 
     def state(self) -> State:
-        latitude, longitude, altitude, north, east, down, *motion, thrust = [read() for read in self._readers]
-        return State._make(
-            (latitude, longitude, altitude, north * M_PER_FT, east * M_PER_FT, down * M_PER_FT, *motion,
-             thrust * _N_PER_LBF, self._mass_kg, *self._controls, *self._wind)
-        )  # fmt: skip
+        values = [*map(call, self._readers), self._mass_kg, *self._controls, *self._wind]
+        values[_NORTH] *= M_PER_FT
+        values[_EAST] *= M_PER_FT
+        values[_DOWN] *= M_PER_FT
+        values[_THRUST] *= _N_PER_LBF
+        return State._make(values)
 
     def fly(self, controls: Controls, wind: Wind) -> State:
         """Advance by one control period."""
         self.set_controls(controls)
-        if wind is not self._wind:
+        if wind != self._wind:
             self._blow(wind)
-        for _ in range(STEPS_PER_CONTROL):
-            self._run()
+        for run in self._steps:
+            run()
         state = self.state()
         if self._has_propeller:
             self._lean(state)
@@ -107,10 +111,11 @@ class Plant:
 
     def set_controls(self, controls: Controls) -> None:
         self._controls = controls
-        self._set_pitch(-controls.pitch_stick)
-        self._set_roll(controls.roll_stick)
+        pitch_stick, roll_stick, throttle = controls
+        self._set_pitch(-pitch_stick)
+        self._set_roll(roll_stick)
         for set_throttle in self._set_throttles:
-            set_throttle(controls.throttle)
+            set_throttle(throttle)
 
     def _blow(self, wind: Wind) -> None:
         self._wind = wind
@@ -169,7 +174,7 @@ class Plant:
         self.place(snapshot.state)
         # On its first step a placed turbine jumps to its throttle, so that step is spent before the throttle moves.
         self.jsbsim.set_dt(_INSTANT_S)
-        self._run()
+        self.jsbsim.run()
         self.jsbsim.set_dt(STEP_S)
         self._remember(snapshot.memory)
 

@@ -9,7 +9,6 @@ from gcas.errors import InputError
 from gcas.flight.state import CONTROL_S, CONTROLS_PER_CYCLE, CYCLE_S
 from gcas.scenario.environment import WindSettings
 from gcas.units import M_PER_FT
-from gcas.world.plant import Wind
 from gcas.world.randomness import gauss_markov, stream
 
 DRAWS_PER_CYCLE = 5
@@ -36,12 +35,12 @@ def wind_draws(settings: WindSettings, seed: int, cycles: int, given: Floats | N
     return draws
 
 
-def wind_history(settings: WindSettings, draws: Floats, airspeed_mps: float, heading_rad: float) -> list[Wind]:
-    """The wind of each control period. Turbulence is a frozen field, crossed at the starting speed and heading."""
+def wind_history(settings: WindSettings, draws: Floats, airspeed_mps: float, heading_rad: float) -> Floats:
+    """A row of wind for each control period. Turbulence is a frozen field, crossed as at the start."""
     steady_mps = _blowing_from(settings.from_deg, settings.speed_mps)
     times_s = np.arange((len(draws) - 1) * CONTROLS_PER_CYCLE) * CONTROL_S
     if settings.turbulence == "none" and settings.noise_sigma_mps == 0 and not settings.gusts:
-        return [(*steady_mps, 0.0, 0.0, 0.0)] * len(times_s)
+        return np.broadcast_to((*steady_mps, 0.0, 0.0, 0.0), (len(times_s), 5))
 
     along, across, down = (
         TURBULENCE_SIGMA_MPS[settings.turbulence] * _dryden(draws, TURBULENCE_SCALE_M / airspeed_mps).T
@@ -57,8 +56,7 @@ def wind_history(settings: WindSettings, draws: Floats, airspeed_mps: float, hea
     # The aircraft cannot tell a long gust from a change of wind, so its mean wind follows with a lag.
     drift_mps = np.column_stack([_lagged(gusts_mps[:, axis].copy(), CONTROL_S / _MEAN_WIND_LAG_S) for axis in (0, 1)])
     gusts_mps[:, :2] -= drift_mps
-    history: list[Wind] = np.hstack([drift_mps + steady_mps, gusts_mps]).tolist()
-    return history
+    return np.hstack([drift_mps + steady_mps, gusts_mps])
 
 
 def _blowing_from(bearing_deg: float, speed_mps: float) -> tuple[float, float]:

@@ -37,10 +37,10 @@ class World:
         # The air outlasts the run, for recoveries that branch off near its end.
         draws = wind_draws(scenario.wind, scenario.seed, cycles + cycle_at(profile.recovery.look_ahead_s) + 1, draws)
         airspeed_mps = true_airspeed_mps(entry.airspeed_kcas, entry.altitude_msl_m)
-        self.air = wind_history(scenario.wind, draws, airspeed_mps, entry.heading_rad)
+        self._air = wind_history(scenario.wind, draws, airspeed_mps, entry.heading_rad)
         self.sensors = Sensors(scenario.sensors, cycles + 1, stream(scenario.seed, "sensors"))
         self.plant = Plant(profile, scenario.aircraft.gear_down)
-        self.state = start_flight(self.plant, profile, entry, self.air[0])
+        self.state = start_flight(self.plant, profile, entry, self.air_of(0)[0])
         self.cycle = 0
         self.peak_load_factor_g = self.state.load_factor_g
         self.contact = judge(self.ground(self.state), self.state, self.state)
@@ -52,11 +52,13 @@ class World:
         """Fly one cycle, or as much of it as comes before the ground."""
         air = self.air_of(self.cycle)
         self.state, self.contact, peak_g = self.fly_cycle(self.plant, self.state, controls, air)
-        self.peak_load_factor_g = max(self.peak_load_factor_g, peak_g)
+        if peak_g > self.peak_load_factor_g:
+            self.peak_load_factor_g = peak_g
         self.cycle += 1
 
     def air_of(self, cycle: int) -> Sequence[Wind]:
-        return self.air[cycle * CONTROLS_PER_CYCLE : (cycle + 1) * CONTROLS_PER_CYCLE]
+        air: list[Wind] = self._air[cycle * CONTROLS_PER_CYCLE : (cycle + 1) * CONTROLS_PER_CYCLE].tolist()
+        return air
 
     def fly_cycle(
         self, plant: Plant, before: State, controls: Callable[[State], Controls], air: Sequence[Wind]
@@ -67,7 +69,7 @@ class World:
             state = plant.fly(controls(state), wind)
             if not is_sane(state):
                 return before, Contact(Outcome.DIVERGED, math.inf, 0.0, math.nan), -math.inf
-            peak_g = max(peak_g, state.load_factor_g)
+            peak_g = state.load_factor_g if state.load_factor_g > peak_g else peak_g
         contact = judge(self.ground(before), before, state)
         return (_between(before, state, contact.share) if contact.share < 1.0 else state), contact, peak_g
 

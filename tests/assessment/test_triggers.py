@@ -78,3 +78,15 @@ def test_when_both_ways_out_of_a_loop_close_it_flies_the_one_that_may_still_clea
     study = gcas.load_study("imperfect_encounters", {"seed": 7001, "terrain.source": "cumberland"})
     result = gcas.simulate(gcas.case_scenarios(study, 741)[0][1])
     assert result.summary["outcome"] == "no_impact"
+
+
+def test_it_fires_before_the_roll_gives_way_at_the_bottom_of_an_inverted_dive():
+    study = gcas.load_study("imperfect_encounters", {"seed": 7200})
+    assert gcas.simulate(gcas.case_scenarios(study, 135)[0][1]).summary["outcome"] == "no_impact"
+
+
+def test_random_errors_add_in_quadrature_and_a_stated_one_in_full(over_flat):
+    keys = {"map__error_sigma_m": 8, "sensors__altitude_sigma_m": 6, "sensors__altitude_bias_m": 30}
+    flyup = gcas.simulate(over_flat(**DIVE, **keys, gcas__bound_scale=1)).flyups[0]
+    buffer, bound_m = flyup.verdict.buffer, flyup.prediction.vertical_bound_m[flyup.verdict.scan.segment + 1]
+    assert buffer.prediction_m + buffer.map_m + buffer.navigation_m == pytest.approx(30 + math.hypot(bound_m, 16, 12))

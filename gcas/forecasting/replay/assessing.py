@@ -13,12 +13,11 @@ from gcas.assessment.recovery_trigger import RecoveryTrigger
 from gcas.assessment.verdict import Trigger
 from gcas.errors import InputError
 from gcas.flight.exchange import Situation
-from gcas.flight.profile import load_profile
 from gcas.flight.recovery import choose_roll_direction
 from gcas.flight.state import CYCLE_S, CYCLES_PER_S, HISTORY_CYCLES, State
 from gcas.forecasting.findings import FORMAT, Findings, describe_track
 from gcas.forecasting.replay.estimating import ASSUMED, INPUTS, Estimator
-from gcas.predictors import canonical_name, make_predictor
+from gcas.predictors import canonical_name, make_predictor, profile_flown, usual_bound_scale
 from gcas.scanning import Scanner
 from gcas.scenario.schema import GcasSettings
 from gcas.scenario.terrain import TerrainSettings
@@ -50,13 +49,13 @@ def replay(
     if canonical_name(predictor) == "oracle":
         raise InputError("--predictor: the oracle needs a simulated flight. Use kinematic or a network.")
     ground = open_terrain(TerrainSettings(source=terrain)) if isinstance(terrain, str) else terrain
-    aircraft, settings = load_profile(profile), GcasSettings()
+    aircraft, settings = profile_flown(profile, predictor), GcasSettings()
     recovery, scanner = make_predictor(predictor, profile, aircraft), Scanner(ground, reach_m(aircraft))
     track = replace(track, table=track.table.assign(altitude_m=track.column("altitude_m") + height_offset_m))
     stretches, skipped = _stretches(track, ground)
 
     def new_trigger() -> Trigger:
-        allowances = Allowances(settings.minimum_clearance_m)
+        allowances = Allowances(settings.minimum_clearance_m, bound_scale=usual_bound_scale(recovery))
         return RecoveryTrigger(recovery, aircraft.recovery.escapes, allowances, settings.warning_s)
 
     table = pd.DataFrame(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gcas.assessment.predicted_path import corridor_points
+from gcas.assessment.predicted_path import bare_corridor
 from gcas.assessment.verdict import Verdict
 from gcas.flight.exchange import Corridor
 from gcas.flight.geometry import local_scales, offset_to_degrees
@@ -77,11 +77,7 @@ def _looks(result: Result, scanner: Scanner) -> dict[int, Look]:
     for middle in [*list(flyups)[:_CLOSE_UPS], int(np.nanargmin(result.columns["clearance_m"]))]:
         rows.update(range(max(middle - _CLOSE_UP_CYCLES, 0), min(middle + _CLOSE_UP_CYCLES, cycles)))
     verdicts = {row: _as_seen(flyups[row]) if row in flyups else result.cycles[row].verdict for row in sorted(rows)}
-    return {
-        row: _look(row, verdict, verdict.corridor, scanner, result.scenario.gcas.bound_scale)
-        for row, verdict in verdicts.items()
-        if verdict.corridor
-    }
+    return {row: _look(row, seen, seen.corridor, scanner) for row, seen in verdicts.items() if seen.corridor}
 
 
 def _as_seen(flyup: FlyUp) -> Verdict:
@@ -89,17 +85,14 @@ def _as_seen(flyup: FlyUp) -> Verdict:
     if flyup.verdict.corridor or not flyup.prediction:
         return flyup.verdict
     state, prediction = flyup.situation.state, flyup.prediction
-    points_m, _ = corridor_points(*prediction[1:4], state.altitude_msl_m, 0.0, 1.0)
-    return flyup.verdict._replace(prediction=prediction, corridor=Corridor(*state[:2], points_m))
+    corridor = bare_corridor(state, prediction)
+    return flyup.verdict._replace(prediction=prediction, corridor=corridor, altitude_msl_m=state.altitude_msl_m)
 
 
-def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner, bound_scale: float) -> Look:
+def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> Look:
     north_m, east_m, floor_msl_m, half_width_m = corridor.points_m.T
-    altitude_msl_m, prediction = floor_msl_m, verdict.prediction
-    if prediction:
-        # The verdict holds the floor but not the sensed altitude that it hangs from.
-        sensed_msl_m = floor_msl_m[0] - corridor_points(*prediction[1:4], 0.0, 0.0, bound_scale)[0][0, 2]
-        altitude_msl_m = sensed_msl_m + prediction.path_m[:, 2]
+    prediction = verdict.prediction
+    altitude_msl_m = verdict.altitude_msl_m + prediction.path_m[:, 2] if prediction else floor_msl_m
     scales = local_scales(corridor.latitude_deg, float(altitude_msl_m[0]))
     offsets_deg = np.array([offset_to_degrees(scales, *point) for point in corridor.points_m[:, :2].tolist()])
     ground_msl_m, ones = scanner.profile_m(corridor), np.ones(len(north_m))

@@ -30,7 +30,8 @@ class ImperfectMap:
         self._shift_m = math.hypot(settings.shift_north_m, settings.shift_east_m)
         self._latest: tuple[GridPatch, GridPatch] = NOWHERE, NOWHERE
         vertical_m, horizontal_m = settings.stated_vertical_error_m, settings.stated_horizontal_error_m
-        self.vertical_error_m = STATED_ERROR_SIGMAS * settings.error_sigma_m if vertical_m is None else vertical_m
+        self.vertical_error_m = vertical_m or 0.0
+        self.vertical_scatter_m = STATED_ERROR_SIGMAS * settings.error_sigma_m if vertical_m is None else 0.0
         self.horizontal_error_m = self._shift_m if horizontal_m is None else horizontal_m
 
     def patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> Patch:

@@ -30,8 +30,7 @@ class Terrain:
     """Heights are metres above mean sea level; positions are WGS 84."""
 
     # A map that is told of no error.
-    vertical_error_m = 0.0
-    horizontal_error_m = 0.0
+    vertical_error_m = vertical_scatter_m = horizontal_error_m = 0.0
 
     def __init__(self, name: str, tiles: list[Tile], mirror: bool = False) -> None:
         self.name, self.tiles = name, tiles

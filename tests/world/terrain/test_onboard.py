@@ -21,10 +21,10 @@ def test_an_exact_map_is_the_terrain_itself():
 
 def test_what_the_system_is_told():
     derived = onboard(error_sigma_m=10, shift_north_m=30, shift_east_m=-40)
-    assert derived.vertical_error_m > 10
+    assert (derived.vertical_error_m, derived.vertical_scatter_m) == (0, 20)
     assert derived.horizontal_error_m == 50
     stated = onboard(error_sigma_m=10, shift_north_m=30, stated_vertical_error_m=0, stated_horizontal_error_m=7)
-    assert (stated.vertical_error_m, stated.horizontal_error_m) == (0, 7)
+    assert (stated.vertical_error_m, stated.vertical_scatter_m, stated.horizontal_error_m) == (0, 0, 7)
 
 
 def test_the_error_has_the_asked_size_and_correlation():
