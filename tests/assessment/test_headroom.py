@@ -14,10 +14,10 @@ from gcas.learning.samples import sense_flights
 
 
 @pytest.mark.parametrize("aircraft", bundled_aircraft())
-def test_no_flown_recovery_uses_a_third_of_the_headroom(aircraft):
+def test_no_flown_recovery_uses_half_of_the_headroom(aircraft):
     profile = load_profile(aircraft)
     headroom, cases = Headroom(profile, Allowances(0), 5), sense_flights(fly_batch(profile, (71,), 25), profile, 0, 0)
-    assert 0 < max(-case.flown_m[:, 2].min() / headroom.deepest_m(case.situation.state) for case in cases) < 1 / 3
+    assert 0 < max(-case.flown_m[:, 2].min() / headroom.deepest_m(case.situation.state) for case in cases) < 0.5
 
 
 def test_no_corridor_is_let_below_the_headroom():

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import gcas
 from gcas.flight.geometry import axes_of, roll_error_rad
+from gcas.flight.profile import bundled_aircraft, load_profile
+from gcas.world import airframe
 from gcas.world.airframe import load_airframe
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, start_flight
@@ -62,3 +64,15 @@ def test_no_model_opens_a_socket_or_writes_a_file(f16, model, tmp_path, monkeypa
 def test_land_below_sea_level_is_flown_over(over_flat):
     summary = gcas.simulate(over_flat(terrain__elevation_m=-392, start__altitude_agl_m=200, duration_s=5)).summary
     assert summary["min_clearance_m"] == pytest.approx(200, abs=2)
+
+
+@pytest.mark.parametrize("aircraft", bundled_aircraft())
+def test_factoring_the_aerodynamics_changes_nothing(aircraft, recover, monkeypatch):
+    profile = load_profile(aircraft)
+    assert "factored-axis" in load_airframe(profile).query_property_catalog("aero/")
+    factored = recover(profile, profile.gains.reference_kcas, -20, 70)
+    monkeypatch.setattr(airframe, "factor_axes", lambda model, every_file: None)
+    # Another list of omissions, so that the factored copy is not taken from the cache.
+    stock = recover(profile.model_copy(update={"omit": ("nothing",)}), profile.gains.reference_kcas, -20, 70)
+    for name in ("altitude_msl_m", "load_factor_g", "bank_rad"):
+        assert factored[name] == pytest.approx(stock[name], abs=1e-6)
