@@ -11,7 +11,7 @@ from gcas.learning.optimisers import CrestedPorcupine, RandomSearch, SparrowSear
 from gcas.learning.optimisers.sparrow_search import sine_map
 
 ROOT = Path(__file__).parents[2]
-BENCHMARK = runpy.run_path(str(ROOT / "tools" / "benchmark_optimisers.py"))
+BENCHMARK = runpy.run_path(str(ROOT / "tools" / "measure_optimisers.py"))
 OPTIMISERS = [CrestedPorcupine(8, 4), SparrowSearch(10), SparrowSearch(10, sine_seeding=True), RandomSearch()]
 
 

@@ -33,7 +33,7 @@ def test_a_known_offset_shows_in_its_own_axis_and_is_stored(dive, register, tmp_
             return prediction._replace(path_m=prediction.path_m + np.array([0, 200.0, 0]))
 
     register("offset", Offset)
-    scenario = dive | {"duration_s": 12}
+    scenario = gcas.load_scenario(dive, {"duration_s": 12, "gcas.bound_scale": 1})
     comparison = gcas.compare(scenario, ["Kinematic", "offset", "time-to-impact"])
     plain, offset, baseline = comparison.summary["predictors"].values()
     alone, off = gcas.simulate(scenario).summary, comparison.summary["unprotected"]
