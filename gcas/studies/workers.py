@@ -19,7 +19,7 @@ MAX_WORKERS = 512
 CAUSE_OF_DEATH = "The worker process died each time it flew this case."
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _CHUNKS_PER_WORKER = 8
-_LARGEST_CHUNK = 4
+_LARGEST_CHUNK = 16
 _LONE_ATTEMPTS = 3
 
 

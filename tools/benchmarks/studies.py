@@ -48,7 +48,8 @@ def scenarios(study):
 
 
 def speed_up(scratch, runs=10_000):
-    study = gcas.load_study(PULL_OUT, {"runs": runs})
+    """Short, safe flights, which are the hardest to share out."""
+    study = gcas.load_study(PULL_OUT, {"runs": runs, "start.altitude_agl_m": 400, "duration_s": 8})
     run_study(gcas.load_study(study, {"runs": 2}), 0)
     one_s, two_s = (elapsed_s(partial(run_study, study, workers)) for workers in (1, 2))
     print(f"{runs:,} runs: {one_s:.0f} s on one worker, {two_s:.0f} s on two, a speed-up of {one_s / two_s:.2f}")
