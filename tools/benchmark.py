@@ -1,6 +1,6 @@
 """Time every feature, as ratios to baselines timed in the same run. It needs an otherwise idle machine.
 
-python tools/benchmark.py                  # every part, in about half an hour
+python tools/benchmark.py                  # every part, in about 25 minutes
 python tools/benchmark.py loop features    # some of them
 """
 
