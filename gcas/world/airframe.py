@@ -1,6 +1,5 @@
 """Loading a JSBSim model so that it opens no socket, writes no file and computes nothing that flight does not need."""
 
-import re
 import tempfile
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +15,6 @@ from gcas.settings import same_name
 from gcas.world.factoring import factor_axes
 
 _UNUSED_MODELS = ("FGGroundReactions", "FGBuoyantForces", "FGInput", "FGOutput")
-_PROSE = ("description", "documentation", "fileheader")
 
 
 def load_airframe(profile: Profile) -> Any:
@@ -83,9 +81,6 @@ def _safe_files(main: Path, _modified_ns: int, omit: tuple[str, ...]) -> dict[Pa
     root[:] = [child for child in root if child.tag not in ("input", "output")]
     for parent in root.iter():
         parent[:] = [child for child in parent if child.get("name", child.get("file")) not in omit]
-        parent[:] = [child for child in parent if child.tag not in _PROSE]
-        # JSBSim's parser spends its time on the indentation.
-        parent.text, parent.tail = re.sub(r"[ \t]+", " ", (parent.text or "").strip()), None
     parts = [*main.parent.glob("*.xml"), *main.parent.glob("*/*.xml")]
     files = {path.relative_to(main.parent): path.read_bytes() for path in parts}
     factor_axes(root, b"".join([main.read_bytes(), *files.values()]).decode(errors="replace"))
