@@ -80,7 +80,7 @@ class RecoveryCheck:
         if roll_direction != PULL_THROUGH and rolls_reluctantly(state):
             timing_m = max(_RELUCTANT_CYCLES * timing_m, min(scan.clearance_m, _FAR_M) - falls_to_m)
 
-        floor_m = minimum_m + map_m + navigation_m + timing_m
+        floor_m = self._allowances.fixed_m + timing_m
         velocity_mps = (north_mps, east_mps, rise_mps)
         time_to_flyup_s = ground.time_to_floor_s(corridor, scan.clearance_m, velocity_mps, floor_m, self._warning_s)
         fire, warning = scan.clearance_m <= floor_m, time_to_flyup_s <= self._warning_s

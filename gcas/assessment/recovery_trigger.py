@@ -36,12 +36,7 @@ class RecoveryTrigger:
         clear = headroom.all_clear(situation.state, deepest_m, ground) if headroom else None
         if not self._others:
             return clear or self._assess_escape(situation, ground)
-        verdicts = {self._first: clear._replace(escape=self._first)} if clear else {}
-        for escape in () if clear else dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
-            verdicts[escape] = verdict = self._assess_escape(situation._replace(escape=escape), ground)
-            # While one escape gives no warning, the rest can change no decision.
-            if verdict.valid and not verdict.warning:
-                break
+        verdicts = {self._first: clear._replace(escape=self._first)} if clear else self._assess_all(situation, ground)
         best = _best(verdicts.values(), situation, ground)
         if best.escape is None:
             return best
@@ -51,6 +46,15 @@ class RecoveryTrigger:
         )
         outdone = flown is not None and _spare_m(flown) < min(0.0, _spare_m(best) - _WORTH_SWITCHING_M)
         return best._replace(switch=outdone or self._clear_ahead_cycles >= _CLEAR_AHEAD_CYCLES)
+
+    def _assess_all(self, situation: Situation, ground: Ground) -> dict[str, Verdict]:
+        """Each escape in turn, until one gives no warning: the rest could then change no decision."""
+        verdicts = {}
+        for escape in dict.fromkeys((self._first, situation.escape, self._most_open, *self._others)):
+            verdicts[escape] = verdict = self._assess_escape(situation._replace(escape=escape), ground)
+            if verdict.valid and not verdict.warning:
+                break
+        return verdicts
 
     def _assess_escape(self, situation: Situation, ground: Ground) -> Verdict:
         """Inverted in a steep dive it may roll upright or pull through, and the ground decides which."""

@@ -120,8 +120,6 @@ class ScriptedPilot:
             self._warned_at_s, self._overriding = None, False
         elif self._warned_at_s is None:
             self._warned_at_s = time_s
-        if self._flyup_began_s is None and self._warned_at_s is None and self._pull_up is None:
-            return
         if _has_passed(self._reaction.override_after_s, self._flyup_began_s, time_s):
             self._overriding = True
         if _has_passed(self._reaction.warning_delay_s, self._warned_at_s, time_s):
