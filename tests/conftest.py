@@ -5,10 +5,10 @@ import pytest
 from hypothesis import settings
 
 import gcas
-from gcas.coupling.autopilot import Autopilot
-from gcas.flight.profile import load_profile
-from gcas.flight.recovery import choose_roll_direction
-from gcas.flight.state import STATE_DTYPE
+from gcas.core.profile import load_profile
+from gcas.core.state import STATE_DTYPE
+from gcas.system.coupling.autopilot import Autopilot
+from gcas.system.coupling.law import choose_roll_direction
 from gcas.tracks import clean_track, read_track
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, start_flight

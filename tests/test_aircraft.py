@@ -13,13 +13,13 @@ from typer.testing import CliRunner
 
 import gcas
 from gcas.cli.app import app
-from gcas.flight.profile import load_profile
-from gcas.flight.state import cycle_at
+from gcas.core.profile import load_profile
+from gcas.core.state import cycle_at
 from gcas.learning.airframes.adoption import adopt_aircraft
 from gcas.learning.airframes.checking import check_recovery
 from gcas.learning.airframes.proposal import propose_profile
-from gcas.prediction.model import fingerprint
-from gcas.recovery_flight import offsets_m
+from gcas.simulation.rollout import offsets_m
+from gcas.system.prediction.model import fingerprint
 
 SCENARIOS = {"t38": "t38_blackout", "a4": "a4_ridge", "737": "737_descent", "c172p": "c172p_canyon"}
 STOCK = Path(jsbsim.get_default_root_dir()) / "aircraft"

@@ -9,7 +9,7 @@ from pyproj import Transformer
 from scipy.ndimage import map_coordinates
 
 import gcas
-from gcas import bundled
+from gcas.core import bundled
 from gcas.scenario.files import scenario_toml
 
 MANOEUVRES = ["loop", "steep_climbing_turn", "oblique_loop"]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gcas.forecasting.examples import horizons_s, moments
-from gcas.forecasting.experiment import score_forecasters
-from gcas.forecasting.flights import MANOEUVRES, as_track, encounter_flights
-from gcas.forecasting.training import Effort, train_forecasters
 from gcas.tracks.baselines import BASELINES
+from gcas.tracks.forecasting.examples import horizons_s, moments
+from gcas.tracks.forecasting.experiment import score_forecasters
+from gcas.tracks.forecasting.flights import MANOEUVRES, as_track, encounter_flights
+from gcas.tracks.forecasting.training import Effort, train_forecasters
 
 NAMES = [*BASELINES, "c-cla"]
 TRAINING_FLIGHTS, TEST_FLIGHTS, EPOCHS = 120, 30, 16

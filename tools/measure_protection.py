@@ -18,12 +18,12 @@ import pandas as pd
 import pyarrow as pa
 
 import gcas
-from gcas.flight.profile import load_profile
+from gcas.core.profile import load_profile
+from gcas.core.storage import replacing
 from gcas.learning.jobs import run_jobs
 from gcas.learning.workshop import digest
-from gcas.reaction_time import NUISANCE_CLEARANCE_M
 from gcas.reporting.style import new_figure, save_figure, styled
-from gcas.storage import replacing
+from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
 from gcas.studies.cases import arms_of, contender_keys, draw_case, scenario_of
 from gcas.studies.judging import JUDGED_AFTER_IMPACT_S, Judge
 from gcas.studies.rows import fly_case, row_schema

@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from gcas import bundled
-from gcas.flight.exchange import Prediction
-from gcas.flight.profile import load_profile
+from gcas.core import bundled
+from gcas.core.exchange import Prediction
+from gcas.core.profile import load_profile
+from gcas.core.storage import read_json
 from gcas.learning.jobs import run_jobs
 from gcas.learning.scoring import lowest_point_errors
 from gcas.learning.training import RECIPE, TUNING_FILE
 from gcas.learning.workshop import Workshop
-from gcas.prediction.features import corrected
-from gcas.prediction.inference import Network
-from gcas.prediction.kinematic import PointMass
-from gcas.predictors import BUILT_IN, NETWORKS
-from gcas.storage import read_json
+from gcas.system.prediction.catalogue import BUILT_IN, NETWORKS
+from gcas.system.prediction.features import corrected
+from gcas.system.prediction.inference import Network
+from gcas.system.prediction.kinematic import PointMass
 
 MODELS = bundled.AIRCRAFT / "f16"
 

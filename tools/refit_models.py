@@ -6,9 +6,9 @@ python tools/refit_models.py f16 --tune 32      # search for c-cla's settings ag
 
 import argparse
 
-from gcas.flight.profile import bundled_aircraft, profile_path
+from gcas.core.profile import bundled_aircraft, profile_path
 from gcas.learning.training import train
-from gcas.predictors import BUILT_IN
+from gcas.system.prediction.catalogue import BUILT_IN
 
 HEADLINE = {"predictors": list(BUILT_IN)}
 OTHERS = {"predictors": ["c-cla"], "flights": 15000, "epochs": 60}

@@ -2,9 +2,9 @@
 
 import argparse
 
-from gcas.flight.profile import profile_path
-from gcas.forecasting.in_loop import train_in_loop
-from gcas.prediction.forecast import FOLDER
+from gcas.core.profile import profile_path
+from gcas.system.prediction.forecast import FOLDER
+from gcas.tracks.forecasting.in_loop import train_in_loop
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -7,7 +7,7 @@ import typer
 
 from gcas.cli import aircraft, catalogue, compare, forecast, paper, replay, report, run, study, terrain, train
 from gcas.cli.terminal import plain
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 app = typer.Typer(
     help="Simulate automatic ground collision avoidance.",

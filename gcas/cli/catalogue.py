@@ -6,17 +6,17 @@ from typing import Annotated
 
 import typer
 
-from gcas import bundled
 from gcas.cli.terminal import AsJson, plain, print_json
-from gcas.errors import InputError
+from gcas.core import bundled
+from gcas.core.errors import InputError
 
 
 def list_bundled(as_json: AsJson = False) -> None:
     """List the bundled scenarios, studies, terrain, aircraft and predictors."""
-    from gcas.flight.profile import bundled_aircraft, load_profile
-    from gcas.predictors import describe_predictors
+    from gcas.core.profile import bundled_aircraft, load_profile
+    from gcas.core.settings import read_toml
     from gcas.scenario.terrain import BUNDLED_TERRAIN
-    from gcas.settings import read_toml
+    from gcas.system.prediction.catalogue import describe_predictors
 
     def titles(folder: Path) -> dict[str, str]:
         return {name: read_toml(folder / f"{name}.toml").get("title", "") for name in bundled.names(folder)}

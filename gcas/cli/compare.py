@@ -7,7 +7,7 @@ import typer
 
 from gcas.cli import study_terminal as shared
 from gcas.cli.terminal import RESULTS_FOLDER, AsJson, Assignments, announcing_compilation, overrides_from
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 
 def compare(

@@ -9,7 +9,7 @@ import typer
 from gcas.cli import tracks as shared
 from gcas.cli.study_terminal import Out, WorkerCount, print_tables
 from gcas.cli.terminal import RESULTS_FOLDER, AsJson, announcing_compilation, plain, print_json
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 if TYPE_CHECKING:
     from gcas.tracks import CleanTrack
@@ -51,10 +51,10 @@ def forecast(
             _onward(shared.open_track(path, units, aircraft), model, horizon, from_s, as_json)
         return
 
-    from gcas.forecasting import experiment
-    from gcas.forecasting.forecaster import NetworkForecaster
-    from gcas.forecasting.training import Effort
     from gcas.tracks.baselines import BASELINES
+    from gcas.tracks.forecasting import experiment
+    from gcas.tracks.forecasting.forecaster import NetworkForecaster
+    from gcas.tracks.forecasting.training import Effort
 
     names, effort = _names(predictors), Effort(epochs, tune, seed, workers)
     if save_models and (save_models.is_file() or set(names) <= set(BASELINES)):
@@ -74,9 +74,9 @@ def forecast(
 
 
 def _names(predictors: str | None) -> list[str]:
-    from gcas.forecasting.training import FORECASTERS, forecaster_names
     from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
     from gcas.tracks.baselines import BASELINES
+    from gcas.tracks.forecasting.training import FORECASTERS, forecaster_names
 
     if predictors is not None:
         return forecaster_names([name.strip() for name in predictors.split(",") if name.strip()])
@@ -89,12 +89,12 @@ def _names(predictors: str | None) -> list[str]:
 def _onward(track: "CleanTrack", folder: Path, horizon_s: float | None, from_s: float | None, as_json: bool) -> None:
     import numpy as np
 
-    from gcas.forecasting.experiment import forecast_onward, row_at
-    from gcas.forecasting.findings import FORMAT, describe_track
-    from gcas.forecasting.forecaster import load_forecaster
     from gcas.reporting.findings import track_sentences
     from gcas.reporting.forecast.account import onward_table
     from gcas.reporting.style import SI
+    from gcas.tracks.forecasting.experiment import forecast_onward, row_at
+    from gcas.tracks.forecasting.findings import FORMAT, describe_track
+    from gcas.tracks.forecasting.forecaster import load_forecaster
 
     forecaster = load_forecaster(folder)
     name, times_s = forecaster.model.name, forecaster.model.times_s

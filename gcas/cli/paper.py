@@ -24,7 +24,7 @@ def c_cla(
     as_json: AsJson = False,
 ) -> None:
     """LSTM, CNN-LSTM, CLA and C-CLA on a loop, a climbing turn and an oblique loop."""
-    from gcas.forecasting.papers.c_cla import reproduce_c_cla
+    from gcas.papers.c_cla import reproduce_c_cla
 
     folder = shared.folder_with_room(out or RESULTS_FOLDER / "paper-c-cla")
     shared.show(folder, reproduce_c_cla(seeds, epochs, tune, workers), as_json)
@@ -42,7 +42,7 @@ def sine_ssa_bp(
     as_json: AsJson = False,
 ) -> None:
     """BP, SSA-BP and Sine-SSA-BP on a climb, a cruise and a descent."""
-    from gcas.forecasting.papers.sine_ssa_bp import reproduce_sine_ssa_bp
+    from gcas.papers.sine_ssa_bp import reproduce_sine_ssa_bp
 
     folder = shared.folder_with_room(out or RESULTS_FOLDER / f"{path.stem if path else 'paper'}-sine-ssa-bp")
     with announcing_compilation():

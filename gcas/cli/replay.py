@@ -27,7 +27,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show the clearance of a recorded flight, and where the system would have warned or flown up."""
-    from gcas.forecasting.replay import replay as replay_track
+    from gcas.tracks.replay import replay as replay_track
 
     folder = shared.folder_with_room(out or RESULTS_FOLDER / f"{path.stem}-replay")
     allow_import_paths([predictor])

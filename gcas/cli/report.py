@@ -8,7 +8,7 @@ import typer
 
 from gcas.cli.run import DisplayUnits, mention_set_aside
 from gcas.cli.terminal import AsJson, plain, print_json
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 _FINDINGS = ("forecast", "replay", "paper")
 
@@ -43,9 +43,9 @@ def report(
 
         names = redraw_run(folder, UNITS[units], formats, animation)
     elif kind in _FINDINGS:
-        from gcas.forecasting.findings import load_findings
         from gcas.reporting.findings import write_findings
         from gcas.reporting.forecast import PRESENTERS
+        from gcas.tracks.forecasting.findings import load_findings
 
         names = write_findings(folder, load_findings(path), PRESENTERS[kind], UNITS[units], formats, redrawing=True)
     else:
@@ -63,7 +63,7 @@ def report(
 
 
 def _kind_of_results(path: Path) -> str:
-    from gcas.storage import read_json
+    from gcas.core.storage import read_json
 
     try:
         return str(read_json(path / "summary.json").get("type", "run"))

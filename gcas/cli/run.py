@@ -51,7 +51,7 @@ def run(
     from gcas.reporting.page import REPORT_FILE
     from gcas.reporting.run.files import RUN_FILES, save_run
     from gcas.reporting.style import UNITS
-    from gcas.simulation import simulate
+    from gcas.simulation.loop import simulate
 
     folder = ResultFolder(out or RESULTS_FOLDER / Path(scenario).stem)
     folder.require_room_for(RUN_FILES)

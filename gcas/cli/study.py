@@ -14,7 +14,7 @@ from gcas.cli.terminal import (
     overrides_from,
     print_json,
 )
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 if TYPE_CHECKING:
     from gcas.studies.schema import Study
@@ -58,7 +58,7 @@ def study(
 
 
 def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:
-    from gcas.simulation import simulate
+    from gcas.simulation.loop import simulate
     from gcas.studies.replay import case_scenarios
     from gcas.studies.tables import replay_table
 

@@ -10,7 +10,7 @@ import typer
 
 from gcas.cli.run import mention_set_aside
 from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain, print_json
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 if TYPE_CHECKING:
     from gcas.studies.reported import Reported

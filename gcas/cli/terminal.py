@@ -6,11 +6,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+if TYPE_CHECKING:
+    from gcas.core.registry import PartKind
+
 RESULTS_FOLDER = Path("gcas-results")
+_PART_KEYS: dict[str, "PartKind"] = {
+    r"gcas\.predictor": "predictor",
+    r"gcas\.trigger": "trigger",
+    r"gcas\.recovery": "recovery",
+    r"pilot\W\d+\W+fly": "pilot",
+}
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Assignments = Annotated[
@@ -28,21 +37,23 @@ def print_json(document: Any) -> None:
 
 
 def overrides_from(assignments: list[str] | None) -> dict[str, Any]:
-    """The keys of `--set`. A predictor's import path is honoured here, because the user typed it."""
+    """The keys of `--set`. A part's import path is honoured here, because the user typed it."""
     from gcas.scenario.overrides import parse_assignments
 
     overrides = parse_assignments(assignments or [])
-    if isinstance(overrides.get("gcas.predictor"), str):
-        allow_import_paths([overrides["gcas.predictor"]])
+    for key, value in overrides.items():
+        for pattern, kind in _PART_KEYS.items():
+            if isinstance(value, str) and re.fullmatch(pattern, key):
+                allow_import_paths([value], kind)
     return overrides
 
 
-def allow_import_paths(names: list[str]) -> None:
-    from gcas.predictors import is_import_path, register_import_path
+def allow_import_paths(names: list[str], kind: "PartKind" = "predictor") -> None:
+    from gcas.core.registry import is_import_path, register_import_path
 
     for name in filter(is_import_path, names):
         sys.path.append(str(Path.cwd()))
-        register_import_path(name)
+        register_import_path(kind, name)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from gcas.cli.terminal import RESULTS_FOLDER, AsJson, plain, print_json
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 if TYPE_CHECKING:
     from gcas.world.terrain import Terrain

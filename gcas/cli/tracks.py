@@ -10,9 +10,9 @@ from gcas.cli.study_terminal import print_tables
 from gcas.cli.terminal import plain, print_json
 
 if TYPE_CHECKING:
-    from gcas.forecasting.findings import Findings
     from gcas.reporting.folder import ResultFolder
     from gcas.tracks import CleanTrack
+    from gcas.tracks.forecasting.findings import Findings
 
 TrackFile = Annotated[Path, typer.Argument(metavar="TRACK", help="A CSV, Parquet or readsb file of one flight.")]
 FileUnits = Annotated[

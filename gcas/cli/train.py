@@ -32,7 +32,7 @@ def train(
 ) -> None:
     """Train recovery predictors. The same command resumes after an interruption."""
     from gcas.learning import training
-    from gcas.predictors import BUILT_IN
+    from gcas.system.prediction.catalogue import BUILT_IN
 
     names = list(BUILT_IN) if predictors == "all" else [name.strip() for name in predictors.split(",")]
     out = out or training.default_folder(aircraft, load_factor_g)

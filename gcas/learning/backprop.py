@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from gcas.compiled import Floats, Floats32
-from gcas.errors import InputError, suggest
+from gcas.core.compiled import Floats, Floats32
+from gcas.core.errors import InputError, suggest
 from gcas.learning.optimisers import Optimiser, RandomSearch, SparrowSearch
 
 Start = Literal["uniform", "ssa", "sine-ssa", "random-search"]

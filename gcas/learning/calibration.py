@@ -10,9 +10,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import binom
 
-from gcas.compiled import Floats, Floats32
-from gcas.prediction.bounds import FLOOR_M, RAMPS, Bounds, is_imperfect
-from gcas.prediction.point_mass import PATH_POINTS
+from gcas.core.compiled import Floats, Floats32
+from gcas.system.prediction.bounds import FLOOR_M, RAMPS, Bounds, is_imperfect
+from gcas.system.prediction.point_mass import PATH_POINTS
 
 COVERAGE = (0.999, 0.99)
 """Below the path, where the ground is, and to its sides."""

@@ -5,11 +5,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from gcas.flight.profile import Profile
+from gcas.core.profile import Profile
+from gcas.core.storage import write_json
 from gcas.learning.problem import DEEP_NETWORKS
-from gcas.predictors import BUILT_IN
 from gcas.reporting.style import new_figure, save_figure, styled
-from gcas.storage import write_json
+from gcas.system.prediction.catalogue import BUILT_IN
 
 _CONDITIONS = {"calm": "Calm air", "gusty": "Turbulence or gusts", "imperfect_sensors": "Noisy, late sensors"}
 _COLUMNS = {

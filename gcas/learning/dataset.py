@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from gcas.flight.profile import Profile
+from gcas.core.profile import Profile
+from gcas.core.storage import replacing
 from gcas.learning.flights import Flights, fly_batch
 from gcas.learning.jobs import run_jobs
-from gcas.storage import replacing
 
 Part = Literal[
     "training", "hard", "edge", "aerobatic", "validation", "calibration", "test", "oracle-calibration", "oracle-test"

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.coupling.autopilot import Autopilot
-from gcas.flight.atmosphere import air_at, calibrated_airspeed_kcas, true_airspeed_mps
-from gcas.flight.geometry import axes_of
-from gcas.flight.profile import Profile
-from gcas.flight.recovery import choose_roll_direction
-from gcas.flight.state import Controls, State
-from gcas.flight.steering import Steering
+from gcas.core.atmosphere import air_at, calibrated_airspeed_kcas, true_airspeed_mps
+from gcas.core.geometry import axes_of
+from gcas.core.profile import Profile
+from gcas.core.state import Controls, State
+from gcas.core.steering import Steering
+from gcas.core.units import GRAVITY_MPS2
 from gcas.scenario.environment import Gust, WindSettings
-from gcas.units import GRAVITY_MPS2
+from gcas.system.coupling.autopilot import Autopilot
+from gcas.system.coupling.law import choose_roll_direction
 from gcas.world.manoeuvres import ClimbingTurn, HoldPath, Loop, Manoeuvre, Overbank
 from gcas.world.trim import Entry
 

@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from gcas.compiled import Floats32
-from gcas.flight.exchange import Prediction, Predictor
+from gcas.core.compiled import Floats32
+from gcas.core.exchange import Prediction, Predictor
 from gcas.learning.calibration import calibrate, error_sizes_m, feature_range, fit_shape
 from gcas.learning.dataset import Part
 from gcas.learning.samples import FLOWN_STEP_S, Case
 from gcas.learning.scoring import score
 from gcas.learning.workshop import Workshop
-from gcas.prediction.features import FEATURES
-from gcas.prediction.inference import Network
-from gcas.prediction.kinematic import KinematicPredictor, PointMass
-from gcas.prediction.model import Model, fingerprint
-from gcas.prediction.network import NetworkPredictor
-from gcas.prediction.point_mass import resample_path
+from gcas.system.prediction.features import FEATURES
+from gcas.system.prediction.inference import Network
+from gcas.system.prediction.kinematic import KinematicPredictor, PointMass
+from gcas.system.prediction.model import Model, fingerprint
+from gcas.system.prediction.network import NetworkPredictor
+from gcas.system.prediction.point_mass import resample_path
 
 _ORACLE_FEATURES = [name in ("roughness", "vertical_roughness", "root_height_lost") for name in FEATURES]
 

@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from gcas.compiled import Floats32
+from gcas.core.compiled import Floats32
 from gcas.learning.backprop import Start, fit_backprop
 from gcas.learning.networks import deep_network, export, shallow_network
 from gcas.learning.problem import DEEP_NETWORKS, SHALLOW_NETWORKS, Problem, Recipe, Trained

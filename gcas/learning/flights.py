@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.compiled import Floats, Floats32
-from gcas.coupling.autopilot import Autopilot
-from gcas.flight.atmosphere import true_airspeed_mps
-from gcas.flight.profile import Profile
-from gcas.flight.recovery import roll_directions
-from gcas.flight.state import CONTROLS_PER_CYCLE, CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, Controls, State, States
+from gcas.core.atmosphere import true_airspeed_mps
+from gcas.core.compiled import Floats, Floats32
+from gcas.core.profile import Profile
+from gcas.core.state import CONTROLS_PER_CYCLE, CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, Controls, State, States
 from gcas.learning.envelope import Draw, draw_flight, draw_lead_in
-from gcas.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
-from gcas.recovery_flight import fly_recovery, offsets_m, steady_air
+from gcas.simulation.rollout import fly_recovery, offsets_m, steady_air
+from gcas.system.coupling.autopilot import Autopilot
+from gcas.system.coupling.law import roll_directions
+from gcas.system.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
 from gcas.world.plant import Plant, Wind
 from gcas.world.trim import start_flight
 from gcas.world.wind import DRAWS_PER_CYCLE, wind_history

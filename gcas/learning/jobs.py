@@ -9,7 +9,7 @@ from loky import cpu_count, get_reusable_executor
 from rich.console import Console
 from rich.progress import track
 
-from gcas.processes import follow_parent
+from gcas.core.processes import follow_parent
 
 Outcome = TypeVar("Outcome")
 

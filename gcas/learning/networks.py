@@ -9,7 +9,7 @@ import tensorflow as tf
 from keras import layers
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from gcas.compiled import Floats, Floats32
+from gcas.core.compiled import Floats, Floats32
 from gcas.learning.backprop import BackpropFit
 from gcas.learning.problem import Recipe
 

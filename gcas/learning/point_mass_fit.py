@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.optimize import least_squares
 
-from gcas.compiled import Floats
-from gcas.flight.profile import Profile
-from gcas.flight.recovery import law_settings
+from gcas.core.compiled import Floats
+from gcas.core.profile import Profile
 from gcas.learning.samples import Case
-from gcas.prediction.point_mass import Constant, fly_point_mass
+from gcas.system.coupling.law import law_settings
+from gcas.system.prediction.point_mass import Constant, fly_point_mass
 
 _FLIGHTS = 1500
 _AXIS_WEIGHTS = (0.25, 0.25, 1.0)

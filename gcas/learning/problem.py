@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gcas.compiled import Floats32
+from gcas.core.compiled import Floats32
 
 DEEP_NETWORKS = {"lstm": "lstm", "cnn-lstm": "cnn-lstm", "cla": "cla", "c-cla": "cla"}
 """Each predictor's architecture."""

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.compiled import Floats, Floats32
-from gcas.flight.exchange import Situation
-from gcas.flight.profile import Profile
-from gcas.flight.state import CYCLE_S, State
+from gcas.core.compiled import Floats, Floats32
+from gcas.core.exchange import Situation
+from gcas.core.profile import Profile
+from gcas.core.state import CYCLE_S, State
 from gcas.learning.flights import MAX_DELAY_CYCLES, PATH_STRIDE, Flights
-from gcas.prediction.features import exit_frame
-from gcas.prediction.kinematic import PointMass
-from gcas.prediction.point_mass import resample_path
-from gcas.recovery_flight import offsets_m
 from gcas.scenario.environment import SensorSettings
+from gcas.simulation.rollout import offsets_m
+from gcas.system.prediction.features import exit_frame
+from gcas.system.prediction.kinematic import PointMass
+from gcas.system.prediction.point_mass import resample_path
 from gcas.world.sensors import GPS_GRADE, WHITE_NOISE_KEYS, Sensors
 
 FLOWN_STEP_S = PATH_STRIDE * CYCLE_S

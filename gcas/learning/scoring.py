@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from gcas.assessment.predicted_path import lowest_point_m
-from gcas.compiled import Floats
-from gcas.flight.exchange import Prediction
+from gcas.core.compiled import Floats
+from gcas.core.exchange import Prediction
 from gcas.learning.samples import Case
+from gcas.system.assessment.predicted_path import lowest_point_m
 
 _DESCENT_SINE = math.sin(math.radians(10))
 

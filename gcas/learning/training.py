@@ -9,9 +9,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from gcas import bundled
-from gcas.errors import InputError, suggest
-from gcas.flight.profile import load_profile, profile_path
+from gcas.core import bundled
+from gcas.core.errors import InputError, suggest
+from gcas.core.profile import load_profile, profile_path
+from gcas.core.storage import read_json, write_json
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.card import write_card
 from gcas.learning.dataset import Part
@@ -20,9 +21,8 @@ from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Recipe
 from gcas.learning.tuning import SEARCHES, TRIAL_EPOCHS, TRIAL_ROWS, tune
 from gcas.learning.workshop import LEARNT_FROM, Workshop, digest
-from gcas.prediction.model import Model, save_model
-from gcas.predictors import BUILT_IN, NETWORKS, canonical_name
-from gcas.storage import read_json, write_json
+from gcas.system.prediction.catalogue import BUILT_IN, NETWORKS, canonical_name
+from gcas.system.prediction.model import Model, save_model
 
 TUNING_FILE = "tuning.json"
 MAX_FLIGHTS = 1_000_000

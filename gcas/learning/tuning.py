@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
+from gcas.core.storage import read_json, write_json
 from gcas.learning.optimisers import CrestedPorcupine, Optimiser, RandomSearch
 from gcas.learning.problem import Problem, Recipe
-from gcas.storage import read_json, write_json
 
 SEARCHES: dict[str, Optimiser] = {"cpo": CrestedPorcupine(population=8), "random-search": RandomSearch()}
 LEAST_UNITS = 16

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
-from gcas.compiled import Floats
-from gcas.flight.profile import Profile
+from gcas.core.compiled import Floats
+from gcas.core.profile import Profile
+from gcas.core.storage import read_json, replacing, write_json
 from gcas.learning.dataset import Part, flights_of
 from gcas.learning.flights import Flights
 from gcas.learning.point_mass_fit import fit_point_mass
 from gcas.learning.problem import Problem, Recipe, Trained
 from gcas.learning.samples import Case, Samples, make_samples, sense_flights
-from gcas.prediction.kinematic import PointMass
-from gcas.prediction.model import fingerprint
-from gcas.prediction.point_mass import PATH_POINTS
-from gcas.storage import read_json, replacing, write_json
+from gcas.system.prediction.kinematic import PointMass
+from gcas.system.prediction.model import fingerprint
+from gcas.system.prediction.point_mass import PATH_POINTS
 
 IMPERFECT_SHARE = 0.35
 LEARNT_FROM: tuple[Part, ...] = ("training", "hard", "edge", "aerobatic")

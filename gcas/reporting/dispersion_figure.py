@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.reporting.relief import draw_relief
 from gcas.reporting.style import BLUE, INK, SI, VERMILION, Units, literal, new_figure, styled
 from gcas.studies.cases import arms_of, draw_case, scenario_of

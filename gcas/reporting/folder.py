@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from gcas.errors import InputError
-from gcas.storage import read_json, write_json
+from gcas.core.errors import InputError
+from gcas.core.storage import read_json, write_json
 
 MANIFEST = "gcas-files.json"
 """The name and checksum of each file that belongs to the results."""

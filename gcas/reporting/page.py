@@ -21,8 +21,8 @@ from typing import Any, Literal, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
+from gcas.core.storage import replacing
 from gcas.reporting.style import PAPER_DPI, figure_bytes, one_line, save_figure
-from gcas.storage import replacing
 
 REPORT_FILE = "report.html"
 _SCREEN_DPI = 100

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.reporting.style import literal, new_figure, styled
 from gcas.world.terrain import Extent
 from gcas.world.terrain.grid import degrees_per_metre

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
-from gcas.errors import InputError, suggest
+from gcas.core.errors import InputError, suggest
 from gcas.reporting.comparison_figures import comparison_figures
 from gcas.reporting.folder import ResultFolder
 from gcas.reporting.page import REPORT_FILE, Page, Picture, Section

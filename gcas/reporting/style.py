@@ -22,9 +22,9 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from gcas.errors import InputError, suggest
-from gcas.storage import replacing
-from gcas.units import M_PER_FT, MPS_PER_KT
+from gcas.core.errors import InputError, suggest
+from gcas.core.storage import replacing
+from gcas.core.units import M_PER_FT, MPS_PER_KT
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072b2", "#e69f00", "#009e73", "#d55e00"

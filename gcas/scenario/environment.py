@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gcas.settings import Settings, any_spelling
+from gcas.core.settings import Settings, any_spelling
 
 Turbulence = Literal["none", "light", "moderate", "severe"]
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import tomli_w
 
-from gcas import bundled
-from gcas.errors import InputError, suggest
-from gcas.flight.profile import bundled_aircraft, load_profile
+from gcas.core import bundled
+from gcas.core.errors import InputError, suggest
+from gcas.core.profile import bundled_aircraft, load_profile
+from gcas.core.settings import parse_table, read_toml, same_name, written_path
 from gcas.scenario.limits import check_limits
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import Scenario
 from gcas.scenario.terrain import BUNDLED_TERRAIN
-from gcas.settings import parse_table, read_toml, same_name, written_path
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 

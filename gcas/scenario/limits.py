@@ -1,7 +1,7 @@
 """Checking a scenario against what its aircraft can do."""
 
-from gcas.errors import InputError
-from gcas.flight.profile import Profile
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
 from gcas.scenario.schema import Scenario
 
 

@@ -6,8 +6,8 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from gcas.errors import InputError
-from gcas.settings import OTHER_UNITS
+from gcas.core.errors import InputError
+from gcas.core.settings import OTHER_UNITS
 
 _SUFFIXES = "|".join([*OTHER_UNITS, *(other for other, _ in OTHER_UNITS.values())])
 

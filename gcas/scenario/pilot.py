@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from gcas.settings import Settings, any_spelling
+from gcas.core.settings import Settings, any_spelling
 
 Manoeuvre = Literal[
     "hold", "dive", "overbank", "loop", "oblique_loop", "steep_climbing_turn", "unconscious", "follow_terrain"

@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gcas.core.settings import Settings, any_spelling
 from gcas.scenario.environment import SensorSettings, WindSettings
 from gcas.scenario.pilot import ENDLESS, PilotSettings, ReactionSettings
 from gcas.scenario.terrain import MapSettings, TerrainSettings
-from gcas.settings import Settings, any_spelling
 
 MAX_DURATION_S = 7200
 DEFAULT_PREDICTOR = "c-cla"

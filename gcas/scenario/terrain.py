@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from gcas.settings import Settings, any_spelling
+from gcas.core.settings import Settings, any_spelling
 
 HeightUnit = Literal["m", "ft", "us-ft"]
 Edge = Literal["stop", "mirror"]

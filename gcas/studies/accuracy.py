@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.compiled import Floats
-from gcas.flight.state import cycle_at
-from gcas.recovery_flight import offsets_m
-from gcas.result import Result
+from gcas.core.compiled import Floats
+from gcas.core.state import cycle_at
+from gcas.simulation.result import Result
+from gcas.simulation.rollout import offsets_m
 
 AXES = ("north", "east", "up")
 ERRORS = (*(f"{measure}_{axis}_m" for measure in ("rmse", "mae") for axis in AXES), "lowest_point_error_m")

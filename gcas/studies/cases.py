@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from gcas.errors import InputError
-from gcas.flight.profile import Limits, load_profile
-from gcas.predictors import canonical_name
+from gcas.core.errors import InputError
+from gcas.core.profile import Limits, load_profile
+from gcas.core.settings import parse_table, same_name
 from gcas.scenario.files import load_scenario
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import AircraftSettings, Scenario, TriggerName
 from gcas.scenario.terrain import TerrainSettings
-from gcas.settings import parse_table, same_name
 from gcas.studies.encounters import DRAWS, draw_encounter, flyable
 from gcas.studies.schema import Kind, Study
+from gcas.system.prediction.catalogue import canonical_name
 from gcas.world.terrain import open_terrain
 
 BASELINES = tuple(name for name in get_args(TriggerName) if name != "recovery")

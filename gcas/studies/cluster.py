@@ -16,8 +16,8 @@ from uuid import uuid4
 import cloudpickle
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from gcas import bundled, predictors
-from gcas.errors import InputError
+from gcas.core import bundled, predictors
+from gcas.core.errors import InputError
 from gcas.studies import cases, inputs
 from gcas.studies.schema import Study
 from gcas.studies.workers import RemoteWorkers
@@ -127,7 +127,7 @@ def _stamp(file: Path) -> str | None:
 
 def _pickled_predictors() -> bytes:
     """A predictor's module travels with it, unless it is an installed package."""
-    modules = {inspect.getmodule(getattr(factory, "func", factory)) for factory in predictors.registered.values()}
+    modules = {inspect.getmodule(getattr(factory, "func", factory)) for factory in registry.registered.values()}
     own = [
         module
         for module in modules
@@ -138,7 +138,7 @@ def _pickled_predictors() -> bytes:
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(dict(predictors.registered)))
+        return bytes(cloudpickle.dumps(dict(registry.registered)))
     finally:
         for module in own:
             cloudpickle.unregister_pickle_by_value(module)

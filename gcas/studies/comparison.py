@@ -9,16 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gcas.errors import InputError
-from gcas.flight.profile import load_profile
-from gcas.prediction.forecast import Forecast
-from gcas.predictors import BUILT_IN, trained_model
-from gcas.reaction_time import UnprotectedFlight
-from gcas.result import Result
+from gcas.core.errors import InputError
+from gcas.core.profile import load_profile
+from gcas.core.storage import replacing, write_json
 from gcas.scenario.files import ScenarioSource, load_scenario, scenario_toml
 from gcas.scenario.schema import Scenario
-from gcas.simulation import Simulation
-from gcas.storage import replacing, write_json
+from gcas.simulation.loop import Simulation
+from gcas.simulation.result import Result
+from gcas.simulation.unprotected import UnprotectedFlight
 from gcas.studies.accuracy import AXES, first_recovery, prediction_errors, recovery_clearance_m
 from gcas.studies.cases import (
     BASELINES,
@@ -36,6 +34,8 @@ from gcas.studies.reported import Reported
 from gcas.studies.results import StudyResult
 from gcas.studies.runner import Progress, run_study
 from gcas.studies.tables import SYSTEM_OFF
+from gcas.system.prediction.catalogue import BUILT_IN, trained_model
+from gcas.system.prediction.forecast import Forecast
 
 _FILES = _SCENARIO, _TRAJECTORIES, _RECOVERIES = "scenario.toml", "trajectories.parquet", "recoveries.parquet"
 _RECOVERY_COLUMNS = ["time_s", *(f"{which}_{axis}_m" for which in ("predicted", "flown") for axis in AXES)]

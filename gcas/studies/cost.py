@@ -3,10 +3,10 @@
 import time
 from statistics import median
 
-from gcas.coupling.handover import Handover
 from gcas.scenario.schema import Scenario
-from gcas.simulation import Simulation
-from gcas.system import assemble
+from gcas.simulation.loop import Simulation
+from gcas.system.assembly import assemble
+from gcas.system.coupling.handover import Handover
 
 _MOST_CALLS = 200
 _BUDGET_S = 0.2

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gcas.flight.profile import Limits
+from gcas.core.profile import Limits
+from gcas.core.units import GRAVITY_MPS2, M_PER_FT, MPS_PER_KT
 from gcas.studies.schema import Kind
 from gcas.studies.variation import between, one_of
-from gcas.units import GRAVITY_MPS2, M_PER_FT, MPS_PER_KT
 from gcas.world.terrain import Terrain
 
 DRAWS = (

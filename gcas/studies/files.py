@@ -7,15 +7,15 @@ from typing import Any, get_args
 
 import tomli_w
 
-from gcas import bundled
-from gcas.errors import InputError
-from gcas.predictors import canonical_name
+from gcas.core import bundled
+from gcas.core.errors import InputError
+from gcas.core.settings import parse_table, read_toml, same_name, written_path
 from gcas.scenario.files import anchor_paths, find_file
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import Scenario, TriggerName
-from gcas.settings import parse_table, read_toml, same_name, written_path
 from gcas.studies.cases import check_values
 from gcas.studies.schema import Study
+from gcas.system.prediction.catalogue import canonical_name
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any] | Study
 STUDY_FILE = "study.toml"

@@ -7,8 +7,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from gcas.errors import InputError
-from gcas.storage import read_json, replacing, write_json
+from gcas.core.errors import InputError
+from gcas.core.storage import read_json, replacing, write_json
 from gcas.studies.files import STUDY_FILE, study_toml
 from gcas.studies.schema import Study
 

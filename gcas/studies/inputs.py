@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import gcas
-from gcas.errors import InputError
-from gcas.flight.profile import profile_path
-from gcas.prediction import forecast
-from gcas.prediction.model import BOUNDS_FILE, MODEL_FILE, NETWORK_FILE
-from gcas.predictors import BUILT_IN, ENTRY_POINT_GROUP, PredictorFactory, canonical_name, registered
+from gcas.core.errors import InputError
+from gcas.core.profile import profile_path
+from gcas.core.registry import ENTRY_POINT_GROUPS, PartName, Parts, registered
 from gcas.scenario.schema import DEFAULT_PREDICTOR, Scenario
 from gcas.studies.cases import landmark_scenarios
 from gcas.studies.schema import Study
+from gcas.system.prediction import forecast
+from gcas.system.prediction.catalogue import BUILT_IN, canonical_name
+from gcas.system.prediction.model import BOUNDS_FILE, MODEL_FILE, NETWORK_FILE
 from gcas.world.terrain.sources import open_source
 from gcas.world.terrain.tiles import FileTile
 
@@ -25,7 +26,7 @@ _NOT_FLOWN = ("cli", "learning", "reporting", "tracks", "studies")
 _FLOWN_IN_STUDIES = ("accuracy", "cases", "encounters", "judging", "rows", "variation")
 
 
-def adopt_predictors(factories: dict[str, PredictorFactory]) -> None:
+def adopt_predictors(factories: Parts) -> None:
     """On a worker: take on the predictors that were registered where the study began."""
     registered.update(factories)
 
@@ -60,8 +61,8 @@ def fingerprint(study: Study, ignoring: set[str]) -> dict[str, Any]:
     parts["sweeps"] = list(study.sweeps)
     parts |= {f"the files of {name}": digest(files) for name, files in files_by_path(scenarios).items()}
     for name in {canonical_name(scenario.gcas.predictor) for scenario in scenarios} - set(BUILT_IN):
-        installed = entry_points(group=ENTRY_POINT_GROUP, name=name)
-        if factory := registered.get(name) or next((point.load() for point in installed), None):
+        installed = entry_points(group=ENTRY_POINT_GROUPS["predictor"], name=name)
+        if factory := registered.get(PartName("predictor", name)) or next((point.load() for point in installed), None):
             with suppress(TypeError, OSError):
                 parts[f"the code of {name}"] = digest([Path(inspect.getfile(getattr(factory, "func", factory)))])
     return parts | {"the code of gcas": code_digest(), "the version of JSBSim": version("jsbsim")}

@@ -3,12 +3,12 @@
 import math
 from typing import Any, NamedTuple
 
-from gcas.flight.profile import load_profile
-from gcas.flight.state import CYCLE_S, CYCLES_PER_S, cycle_at
-from gcas.reaction_time import NUISANCE_CLEARANCE_M, UnprotectedFlight
-from gcas.result import Result
+from gcas.core.profile import load_profile
+from gcas.core.state import CYCLE_S, CYCLES_PER_S, cycle_at
 from gcas.scenario.schema import MAX_DURATION_S, GcasSettings, Scenario
-from gcas.simulation import Simulation
+from gcas.simulation.loop import Simulation
+from gcas.simulation.result import Result
+from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M, UnprotectedFlight
 from gcas.studies.accuracy import bound_margin_m, prediction_errors, recovery_clearance_m
 
 JUDGED_AFTER_IMPACT_S = 20.0

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
-from gcas.flight.state import cycle_at
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
+from gcas.core.state import cycle_at
+from gcas.core.storage import replacing, write_json
 from gcas.scenario.files import scenario_toml
 from gcas.scenario.schema import Scenario
-from gcas.simulation import simulate
-from gcas.storage import replacing, write_json
+from gcas.simulation.loop import simulate
 from gcas.studies.accuracy import recovery_clearance_m
 from gcas.studies.cases import Arm, arms_of, draw_case, drawn_values, landmark_scenarios, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study

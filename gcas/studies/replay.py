@@ -1,6 +1,6 @@
 """Any case of a study as a scenario of its own."""
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.scenario.schema import Scenario
 from gcas.studies.cases import Arm, arms_of, draw_case, scenario_of
 from gcas.studies.files import StudySource, load_study

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from gcas.settings import parse_table, read_toml
+from gcas.core.settings import parse_table, read_toml
 from gcas.studies.files import STUDY_FILE
 from gcas.studies.folder import read_summary
 from gcas.studies.reported import Reported

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from gcas.errors import InputError
-from gcas.result import Result
+from gcas.core.errors import InputError
 from gcas.scenario.schema import Scenario
+from gcas.simulation.result import Result
 from gcas.studies.accuracy import ERRORS
 from gcas.studies.cases import Arm, Case, arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.encounters import INPUTS

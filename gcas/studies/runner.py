@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gcas.errors import InputError
-from gcas.predictors import registered
-from gcas.simulation import Simulation
-from gcas.storage import write_json
+from gcas.core.errors import InputError
+from gcas.core.registry import registered
+from gcas.core.storage import write_json
+from gcas.simulation.loop import Simulation
 from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.folder import SUMMARY_FILE, claim, write_study

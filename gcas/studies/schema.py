@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from gcas.settings import Settings, any_spelling, same_name
+from gcas.core.settings import Settings, any_spelling, same_name
 from gcas.studies.variation import Variation
 
 MAX_ROWS = 10_000_000

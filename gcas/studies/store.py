@@ -10,8 +10,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gcas.errors import InputError
-from gcas.storage import replacing
+from gcas.core.errors import InputError
+from gcas.core.storage import replacing
 from gcas.studies.rows import Flown, Row
 
 RUNS_FILE, PARTS_FOLDER, PATHS_FOLDER = "runs.parquet", "parts", "paths"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.studies.statistics import rate, student_quantile
 
 Integers = NDArray[np.int64]

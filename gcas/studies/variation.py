@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 from pydantic import Field, model_validator
 from scipy.special import ndtr, ndtri
 
-from gcas.settings import Settings
+from gcas.core.settings import Settings
 
 Option = TypeVar("Option")
 FORMS = ("uniform", "normal", "choice", "sweep")

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
-from gcas.errors import InputError
-from gcas.processes import follow_parent
+from gcas.core.errors import InputError
+from gcas.core.processes import follow_parent
 
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")

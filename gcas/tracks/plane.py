@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gcas.compiled import Floats, kernel
-from gcas.flight.geometry import local_scales
+from gcas.core.compiled import Floats, kernel
+from gcas.core.geometry import local_scales
 from gcas.tracks.track import CleanTrack
 
 

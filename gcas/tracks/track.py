@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 
 import jsbsim
 
-from gcas.errors import InputError, suggest
-from gcas.flight.profile import Profile
-from gcas.flight.state import STEP_S
-from gcas.settings import same_name
+from gcas.core.errors import InputError, suggest
+from gcas.core.profile import Profile
+from gcas.core.settings import same_name
+from gcas.core.state import STEP_S
 from gcas.world.factoring import factor_axes
 
 _UNUSED_MODELS = ("FGGroundReactions", "FGBuoyantForces", "FGInput", "FGOutput")

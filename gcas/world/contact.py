@@ -4,10 +4,10 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from gcas.compiled import Floats, Floats32, kernel
-from gcas.flight.geometry import Vector, combine
-from gcas.flight.state import State
-from gcas.surface import Patch, grid_position, height_at, line_clearance
+from gcas.core.compiled import Floats, Floats32, kernel
+from gcas.core.geometry import Vector, combine
+from gcas.core.state import State
+from gcas.core.surface import Patch, grid_position, height_at, line_clearance
 
 _FASTEST_MPS = 2000.0
 

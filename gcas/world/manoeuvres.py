@@ -3,9 +3,9 @@
 import math
 from typing import Protocol
 
-from gcas.flight.geometry import Axes, Vector, bank_meaning, clip, combine, cross, dot, roll_error_rad, unit, wrap_rad
-from gcas.flight.state import CONTROL_S, State
-from gcas.units import GRAVITY_MPS2
+from gcas.core.geometry import Axes, Vector, bank_meaning, clip, combine, cross, dot, roll_error_rad, unit, wrap_rad
+from gcas.core.state import CONTROL_S, State
+from gcas.core.units import GRAVITY_MPS2
 
 _PATH_GAIN_PER_S = 0.6
 _DRIFT_GAIN_PER_S = 0.15

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from gcas.flight.geometry import axes_of, bank_meaning, clip, roll_error_rad
-from gcas.flight.profile import Profile
-from gcas.flight.state import Controls, State
-from gcas.flight.steering import Steering
+from gcas.core.geometry import axes_of, bank_meaning, clip, roll_error_rad
+from gcas.core.profile import Profile
+from gcas.core.state import Controls, State
+from gcas.core.steering import Steering
+from gcas.core.surface import Patch
 from gcas.scenario.pilot import ENDLESS, PilotSettings, ReactionSettings
-from gcas.surface import Patch
 from gcas.world.manoeuvres import ClimbingTurn, HoldPath, Loop, Manoeuvre, Overbank, climb_rad
 from gcas.world.terrain_following import FollowTerrain
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from operator import call
 from typing import Any, NamedTuple
 
-from gcas.errors import InputError
-from gcas.flight.atmosphere import air_at
-from gcas.flight.profile import Profile
-from gcas.flight.state import STEP_S, STEPS_PER_CONTROL, Controls, State
-from gcas.units import GRAVITY_MPS2, KG_PER_LB, M_PER_FT
+from gcas.core.atmosphere import air_at
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
+from gcas.core.state import STEP_S, STEPS_PER_CONTROL, Controls, State
+from gcas.core.units import GRAVITY_MPS2, KG_PER_LB, M_PER_FT
 from gcas.world.airframe import load_airframe, start_engines
 
 Wind = Sequence[float]

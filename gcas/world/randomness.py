@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from gcas.compiled import Floats, kernel
+from gcas.core.compiled import Floats, kernel
 
 Source = Literal["wind", "sensors", "map"]
 

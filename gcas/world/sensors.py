@@ -5,11 +5,11 @@ from struct import Struct
 
 import numpy as np
 
-from gcas.compiled import Floats
-from gcas.flight.geometry import local_scales
-from gcas.flight.state import CYCLE_S, HISTORY_CYCLES, STATE_DTYPE, State, States, cycle_at
+from gcas.core.compiled import Floats
+from gcas.core.geometry import local_scales
+from gcas.core.state import CYCLE_S, HISTORY_CYCLES, STATE_DTYPE, State, States, cycle_at
+from gcas.core.units import MPS_PER_KT
 from gcas.scenario.environment import SensorSettings
-from gcas.units import MPS_PER_KT
 from gcas.world.randomness import gauss_markov
 
 GPS_GRADE = SensorSettings(

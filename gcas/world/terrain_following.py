@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
-from gcas.compiled import Floats, Floats32, kernel
-from gcas.flight.geometry import (
+from gcas.core.compiled import Floats, Floats32, kernel
+from gcas.core.geometry import (
     Axes,
     Vector,
     clip,
@@ -14,10 +14,10 @@ from gcas.flight.geometry import (
     roll_error_rad,
     wrap_rad,
 )
-from gcas.flight.state import CONTROLS_PER_CYCLE, CYCLE_S, State
+from gcas.core.state import CONTROLS_PER_CYCLE, CYCLE_S, State
+from gcas.core.surface import Patch, grid_position, height_at
+from gcas.core.units import GRAVITY_MPS2
 from gcas.scenario.pilot import Waypoint
-from gcas.surface import Patch, grid_position, height_at
-from gcas.units import GRAVITY_MPS2
 
 _LOOK_AHEAD_S = 16.0
 _SAMPLE_S = 0.15

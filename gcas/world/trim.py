@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.flight.atmosphere import true_airspeed_mps
-from gcas.flight.geometry import body_up, clip, combine, cross
-from gcas.flight.profile import Profile
-from gcas.flight.state import Controls, State
-from gcas.units import GRAVITY_MPS2
+from gcas.core.atmosphere import true_airspeed_mps
+from gcas.core.geometry import body_up, clip, combine, cross
+from gcas.core.profile import Profile
+from gcas.core.state import Controls, State
+from gcas.core.units import GRAVITY_MPS2
 from gcas.world.plant import Plant, Wind
 
 _NEWTON_STEPS = 12

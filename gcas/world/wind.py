@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from gcas.compiled import Floats, kernel
-from gcas.errors import InputError
-from gcas.flight.state import CONTROL_S, CONTROLS_PER_CYCLE, CYCLE_S
+from gcas.core.compiled import Floats, kernel
+from gcas.core.errors import InputError
+from gcas.core.state import CONTROL_S, CONTROLS_PER_CYCLE, CYCLE_S
+from gcas.core.units import M_PER_FT
 from gcas.scenario.environment import WindSettings
-from gcas.units import M_PER_FT
 from gcas.world.randomness import gauss_markov, stream
 
 DRAWS_PER_CYCLE = 5

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
-from gcas.flight.atmosphere import air_at, calibrated_airspeed_kcas, true_airspeed_mps
-from gcas.flight.profile import Profile
-from gcas.flight.state import CONTROLS_PER_CYCLE, Controls, State, cycle_at
+from gcas.core.atmosphere import air_at, calibrated_airspeed_kcas, true_airspeed_mps
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
+from gcas.core.state import CONTROLS_PER_CYCLE, Controls, State, cycle_at
+from gcas.core.surface import Patch
+from gcas.core.units import M_PER_FT
 from gcas.scenario.schema import Scenario
-from gcas.surface import Patch
-from gcas.units import M_PER_FT
 from gcas.world.contact import Contact, Outcome, is_sane, judge
 from gcas.world.plant import Plant, Wind
 from gcas.world.randomness import stream

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas import predictors
-from gcas.assessment.headroom import Headroom
-from gcas.assessment.predicted_path import corridor_points
-from gcas.assessment.recovery_check import Allowances
-from gcas.flight.profile import bundled_aircraft, load_profile
+from gcas.core import registry
+from gcas.core.profile import bundled_aircraft, load_profile
 from gcas.learning.flights import fly_batch
 from gcas.learning.samples import sense_flights
+from gcas.system.assessment.headroom import Headroom
+from gcas.system.assessment.predicted_path import corridor_points
+from gcas.system.assessment.recovery_check import Allowances
 
 
 @pytest.mark.parametrize("aircraft", bundled_aircraft())
@@ -55,7 +55,7 @@ def test_a_users_predictor_is_asked_at_any_height_and_its_whole_bound_is_kept(ov
         def predict(self, situation):
             return gcas.Prediction([0, 1, 2], np.zeros((3, 3)), 5000, 0)
 
-    monkeypatch.setitem(predictors.registered, "gloomy", lambda profile: Gloomy())
+    monkeypatch.setitem(registry.registered, registry.PartName("predictor", "gloomy"), lambda profile: Gloomy())
     (flyup,) = gcas.simulate(over_flat(duration_s=1, gcas__predictor="gloomy")).flyups
     assert (flyup.start_s, flyup.verdict.buffer.prediction_m) == (0, 5000)
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas.assessment.predicted_path import lowest_point_m
-from gcas.flight.recovery import roll_directions
+from gcas.system.assessment.predicted_path import lowest_point_m
+from gcas.system.coupling.law import roll_directions
 
 DIVE = {"start__flight_path_deg": -30, "start__altitude_agl_m": 2000, "duration_s": 22}
 

@@ -6,7 +6,7 @@ from matplotlib.image import imread
 from typer.testing import CliRunner
 
 from gcas.cli.terrain import app
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.reporting.relief import VOID_COLOUR
 
 GRID = (

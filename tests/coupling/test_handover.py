@@ -1,8 +1,8 @@
 import pytest
 
 import gcas
-from gcas.coupling.handover import Handover
-from gcas.flight.profile import load_profile
+from gcas.core.profile import load_profile
+from gcas.system.coupling.handover import Handover
 
 DIVE = {"start__flight_path_deg": -25, "start__altitude_agl_m": 1200}
 

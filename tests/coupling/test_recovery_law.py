@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from gcas.flight.geometry import body_up
+from gcas.core.geometry import body_up
 
 
 @pytest.mark.parametrize("airspeed_kcas", [250, 350, 450, 550, 700])

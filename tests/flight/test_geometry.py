@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pyproj import Geod
 from scipy.spatial.transform import Rotation
 
-from gcas.flight.atmosphere import air_at, calibrated_airspeed_kcas, true_airspeed_mps
-from gcas.flight.geometry import body_up, degrees_to_offset, local_scales, offset_to_degrees
+from gcas.core.atmosphere import air_at, calibrated_airspeed_kcas, true_airspeed_mps
+from gcas.core.geometry import body_up, degrees_to_offset, local_scales, offset_to_degrees
 
 angles = st.floats(-math.pi, math.pi)
 offsets_m = st.floats(-6000, 6000)

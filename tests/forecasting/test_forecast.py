@@ -11,14 +11,14 @@ from typer.testing import CliRunner
 
 import gcas
 from gcas.cli.app import app
-from gcas.forecasting.examples import make_problem, moments
-from gcas.forecasting.features import FEATURES, describe
-from gcas.forecasting.frames import mirror_signs
-from gcas.forecasting.practice import practice_flights
-from gcas.forecasting.references import MEDIAN, References
-from gcas.forecasting.scoring import scores, worst_moments
 from gcas.learning.availability import can_train
 from gcas.tracks.baselines import BASELINES
+from gcas.tracks.forecasting.examples import make_problem, moments
+from gcas.tracks.forecasting.features import FEATURES, describe
+from gcas.tracks.forecasting.frames import mirror_signs
+from gcas.tracks.forecasting.practice import practice_flights
+from gcas.tracks.forecasting.references import MEDIAN, References
+from gcas.tracks.forecasting.scoring import scores, worst_moments
 
 UNTUNED = References(BASELINES, MEDIAN, 100.0)
 needs_tensorflow = pytest.mark.skipif(not can_train(), reason="TensorFlow is not installed")
@@ -53,7 +53,7 @@ def test_a_saved_model_forecasts_onward_as_it_did(trained, command):
 
 @needs_tensorflow
 def test_the_onward_forecast_is_where_the_flight_goes(trained, holding, cleaned):
-    from gcas.forecasting.experiment import forecast_onward
+    from gcas.tracks.forecasting.experiment import forecast_onward
 
     forecaster, flight = gcas.load_forecaster(trained[0] / "models/c-cla"), holding(track_deg=77)
     with pytest.raises(gcas.InputError, match="no track without load factor"):
@@ -95,7 +95,7 @@ def test_nothing_after_a_moment_reaches_its_window(holding, cleaned, cut_s):
 
 
 def test_nothing_scored_reaches_tuning_or_scaling(holding, cleaned, monkeypatch):
-    from gcas.forecasting import experiment
+    from gcas.tracks.forecasting import experiment
 
     seen, train = [], experiment.train_forecasters
     monkeypatch.setattr(
@@ -106,7 +106,7 @@ def test_nothing_scored_reaches_tuning_or_scaling(holding, cleaned, monkeypatch)
 
 
 def test_validation_shares_no_stretch_with_training(holding, cleaned, monkeypatch):
-    monkeypatch.setattr("gcas.forecasting.examples.practice_flights", lambda _: [])
+    monkeypatch.setattr("gcas.tracks.forecasting.examples.practice_flights", lambda _: [])
     # The vertical rate, which every window holds, counts the time.
     flight = holding(2400).assign(
         altitude_m=lambda f: 1000 + f.time_s**2 / 400, vertical_rate_mps=lambda f: f.time_s / 200
@@ -119,7 +119,7 @@ def test_validation_shares_no_stretch_with_training(holding, cleaned, monkeypatc
 
 
 def test_a_feed_is_learnt_beside_practice_flights_and_an_onboard_log_alone(holding, cleaned, monkeypatch):
-    monkeypatch.setattr("gcas.forecasting.practice.FLIGHTS", 3)
+    monkeypatch.setattr("gcas.tracks.forecasting.practice.FLIGHTS", 3)
     feed, log = (
         make_problem([cleaned(holding(900).assign(**extra))], UNTUNED, np.array([30.0]))
         for extra in ({}, {"load_factor_g": 1.0})

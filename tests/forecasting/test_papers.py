@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gcas
-from gcas.forecasting.papers import c_cla, sine_ssa_bp
-from gcas.forecasting.papers.protocol import PROTOCOLS, split
+from gcas.papers import c_cla, sine_ssa_bp
+from gcas.papers.protocol import PROTOCOLS, split
 
 SERIES = np.random.default_rng(0).normal(size=(100, 6)).cumsum(axis=0)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import gcas
-from gcas.forecasting.replay.estimating import Estimator
+from gcas.tracks.replay.estimating import Estimator
 
 POSITIONS = ["time_s", "latitude_deg", "longitude_deg", "altitude_msl_m"]
 

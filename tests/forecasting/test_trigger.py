@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas.flight.profile import profile_path
-from gcas.flight.state import HISTORY_CYCLES, STATE_DTYPE
-from gcas.forecasting.flights import MANOEUVRES, encounter_flights
-from gcas.prediction.forecast import Forecast, describe
+from gcas.core.profile import profile_path
+from gcas.core.state import HISTORY_CYCLES, STATE_DTYPE
+from gcas.system.prediction.forecast import Forecast, describe
+from gcas.tracks.forecasting.flights import MANOEUVRES, encounter_flights
 
 
 @pytest.fixture(scope="module")

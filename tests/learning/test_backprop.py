@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.learning import backprop
 from gcas.learning.backprop import Layout, fit_backprop, normal_equations
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gcas.learning.calibration import calibrate, error_sizes_m, feature_range, fit_shape
-from gcas.prediction.features import FEATURES
+from gcas.system.prediction.features import FEATURES
 
 
 def flights(count, seed):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.learning.optimisers import CrestedPorcupine, RandomSearch, SparrowSearch
 from gcas.learning.optimisers.sparrow_search import sine_map
 

@@ -7,7 +7,7 @@ import pytest
 import gcas
 from gcas.learning import training
 from gcas.learning.problem import Problem, Recipe
-from gcas.prediction.inference import Network
+from gcas.system.prediction.inference import Network
 
 needs_tensorflow = pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the train extra")
 

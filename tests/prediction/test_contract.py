@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas import bundled, predictors
-from gcas.flight.state import cycle_at
+from gcas.core import bundled, predictors
+from gcas.core.state import cycle_at
 from gcas.learning.flights import fly_batch
 from gcas.learning.samples import sense_flights
 from gcas.learning.scoring import coverage, lowest_point_errors
-from gcas.recovery_flight import offsets_m
+from gcas.simulation.rollout import offsets_m
 
 EXAMPLE = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/own-predictor.md").read_text(), re.S)[1]
 DIVE = {"start__flight_path_deg": -35, "start__bank_deg": 70, "start__altitude_agl_m": 1700, "duration_s": 16}
@@ -24,7 +24,7 @@ DIVE = {"start__flight_path_deg": -35, "start__bank_deg": 70, "start__altitude_a
 
 @pytest.fixture
 def plug_in(monkeypatch):
-    return lambda factory: monkeypatch.setitem(predictors.registered, "mine", factory)
+    return lambda factory: monkeypatch.setitem(registry.registered, registry.PartName("predictor", "mine"), factory)
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.reporting.folder import MANIFEST, ResultFolder
 
 

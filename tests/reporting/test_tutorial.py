@@ -4,8 +4,8 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from gcas import predictors
 from gcas.cli.app import app
+from gcas.core import registry
 
 TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
@@ -13,7 +13,7 @@ TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 def test_the_tutorial_runs_from_top_to_bottom(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Entered here so that the tutorial's own entry is taken out again afterwards.
-    monkeypatch.setitem(predictors.registered, "arc", None)
+    monkeypatch.setitem(registry.registered, registry.PartName("predictor", "arc"), None)
     names = {}
     for language, code in re.findall(r"```(\w+)\n(.*?)```", TUTORIAL.read_text(encoding="utf-8"), re.DOTALL):
         if language == "python":

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import RegularGridInterpolator
 
-from gcas.flight.exchange import Corridor
-from gcas.flight.geometry import local_scales
-from gcas.scanning import Scanner
-from gcas.surface import Patch
+from gcas.core.exchange import Corridor
+from gcas.core.geometry import local_scales
+from gcas.core.surface import Patch
+from gcas.system.scanning import Scanner
 
 POSTS = 90
 

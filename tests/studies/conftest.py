@@ -1,7 +1,7 @@
 import pytest
 
 import gcas
-from gcas import predictors
+from gcas.core import registry
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def brief(dive):
 @pytest.fixture
 def register(monkeypatch):
     """Register a predictor for one test."""
-    return lambda name, factory: monkeypatch.setitem(predictors.registered, name, factory)
+    return lambda name, factory: monkeypatch.setitem(registry.registered, registry.PartName("predictor", name), factory)
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import gcas
+from gcas.core.units import M_PER_FT, MPS_PER_KT
 from gcas.studies.cases import arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.schema import KINDS
 from gcas.studies.variation import Variation
-from gcas.units import M_PER_FT, MPS_PER_KT
 
 
 def test_draws_follow_scipys_distributions_independently(brief):

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import gcas
-from gcas import bundled
-from gcas.predictors import make_predictor
+from gcas.core import bundled
 from gcas.studies.comparison import usable_predictors
 from gcas.studies.inputs import files_by_path
+from gcas.system.prediction.catalogue import make_predictor
 
 
 def test_only_what_an_aircraft_has_models_for_is_compared_by_default(dive, tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import gcas
-from gcas import bundled
+from gcas.core import bundled
 from gcas.scenario.files import scenario_toml
 from gcas.scenario.reference import json_schema, key_reference
 from gcas.studies.cases import arms_of

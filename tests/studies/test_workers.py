@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import gcas
-from gcas import bundled
+from gcas.core import bundled
 from gcas.studies import runner
 from gcas.studies.workers import LocalWorkers
 

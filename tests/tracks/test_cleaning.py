@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.tracks import clean_track
 
 POSITION = ["latitude_deg", "longitude_deg"]

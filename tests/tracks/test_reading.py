@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.tracks import read_track
 from gcas.tracks.reading import reader
 

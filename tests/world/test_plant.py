@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gcas
-from gcas.flight.geometry import axes_of, roll_error_rad
-from gcas.flight.profile import bundled_aircraft, load_profile
+from gcas.core.geometry import axes_of, roll_error_rad
+from gcas.core.profile import bundled_aircraft, load_profile
 from gcas.world import airframe
 from gcas.world.airframe import load_airframe
 from gcas.world.plant import Plant

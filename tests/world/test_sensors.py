@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas.flight.state import State
+from gcas.core.state import State
 from gcas.scenario.environment import SensorSettings
 from gcas.world.sensors import Sensors
 

@@ -10,12 +10,12 @@ from benchmarks.studies import PULL_OUT
 from benchmarks.terrain import ZONES, dive, start_in, write_raster
 from benchmarks.timing import STEPS_PER_S, bare_stepping, best_s, command, elapsed_s
 from benchmarks.tracks import long_flight
-from gcas.forecasting.training import Effort
 from gcas.learning.airframes.adoption import adopt_aircraft
 from gcas.learning.availability import can_train
 from gcas.learning.training import train
 from gcas.scenario.terrain import TerrainSettings
 from gcas.tracks import clean_track, read_track
+from gcas.tracks.forecasting.training import Effort
 from gcas.world.terrain import open_terrain
 from gcas.world.terrain.survey import survey
 

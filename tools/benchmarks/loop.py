@@ -6,9 +6,9 @@ import numpy as np
 
 import gcas
 from benchmarks.timing import STEPS_PER_S, bare_stepping, best_s, command
-from gcas.flight.geometry import local_scales
-from gcas.predictors import BUILT_IN, make_predictor
-from gcas.scanning import Scanner
+from gcas.core.geometry import local_scales
+from gcas.system.prediction.catalogue import BUILT_IN, make_predictor
+from gcas.system.scanning import Scanner
 
 START = {"latitude_deg": 37.41, "longitude_deg": -119.36, "airspeed_kcas": 450, "heading_deg": 55}
 

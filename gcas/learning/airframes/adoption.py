@@ -6,13 +6,13 @@ from typing import Any
 
 import tomli_w
 
-from gcas.errors import InputError
-from gcas.flight.profile import PROFILE_FILE, load_profile
+from gcas.core.errors import InputError
+from gcas.core.profile import PROFILE_FILE, load_profile
+from gcas.core.settings import same_name
+from gcas.core.storage import replacing
 from gcas.learning.airframes.checking import check_recovery
 from gcas.learning.airframes.proposal import model_named, propose_profile
 from gcas.learning.training import train
-from gcas.settings import same_name
-from gcas.storage import replacing
 
 
 def adopt_aircraft(

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.coupling.autopilot import Autopilot
-from gcas.flight.atmosphere import true_airspeed_mps
-from gcas.flight.profile import Profile
-from gcas.flight.recovery import choose_roll_direction
-from gcas.flight.state import cycle_at
-from gcas.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
-from gcas.recovery_flight import fly_recovery
+from gcas.core.atmosphere import true_airspeed_mps
+from gcas.core.profile import Profile
+from gcas.core.state import cycle_at
 from gcas.scenario.environment import WindSettings
+from gcas.simulation.rollout import fly_recovery
+from gcas.system.coupling.autopilot import Autopilot
+from gcas.system.coupling.law import choose_roll_direction
+from gcas.system.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, start_flight
 from gcas.world.wind import DRAWS_PER_CYCLE, wind_history

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from gcas.errors import InputError
-from gcas.flight.geometry import axes_of, roll_error_rad
-from gcas.flight.profile import Damper, Profile
-from gcas.flight.state import CONTROL_S, Controls, State
-from gcas.flight.steering import Steering, recovery_steering
+from gcas.core.errors import InputError
+from gcas.core.geometry import axes_of, roll_error_rad
+from gcas.core.profile import Damper, Profile
+from gcas.core.state import CONTROL_S, Controls, State
+from gcas.core.steering import Steering, recovery_steering
 from gcas.learning.airframes.performance import CALM, level_entry
 from gcas.world.plant import Plant, Snapshot
 from gcas.world.trim import start_flight

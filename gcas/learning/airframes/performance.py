@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.errors import InputError
-from gcas.flight.profile import Profile
-from gcas.flight.state import Controls
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
+from gcas.core.state import Controls
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, forces, start_flight
 

@@ -4,12 +4,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-from gcas.errors import InputError
-from gcas.flight.atmosphere import air_at, true_airspeed_mps
-from gcas.flight.profile import Profile
+from gcas.core.atmosphere import air_at, true_airspeed_mps
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
+from gcas.core.settings import parse_table
 from gcas.learning.airframes.inner_loop import tune_inner_loop
 from gcas.learning.airframes.performance import TEST_ALTITUDE_M, Performance, measure_performance
-from gcas.settings import parse_table
 from gcas.world.plant import Plant
 
 _HEAVY_KG, _SLOW_KCAS, _TRANSPORT_KCAS = 25000.0, 250.0, 340.0

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.learning.optimisers.interface import Proposals, ProposingOptimiser
 
 

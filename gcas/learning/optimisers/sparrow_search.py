@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.learning.optimisers.interface import Proposals, ProposingOptimiser, evaluate_all
 
 LARGEST_EXPONENT = 50.0

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from gcas.forecasting.scoring import AXES
 from gcas.reporting.findings import Account, counted, track_sentences
 from gcas.reporting.style import Unit, Units
 from gcas.studies.tables import Table
 from gcas.tracks.baselines import BASELINES
+from gcas.tracks.forecasting.scoring import AXES
 
 _FEWEST_HORIZONS_SCORED = 20
 

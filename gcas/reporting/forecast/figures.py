@@ -8,12 +8,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gcas.forecasting.findings import Findings
-from gcas.forecasting.scoring import AXES
 from gcas.learning.problem import DEEP_NETWORKS, SHALLOW_NETWORKS
 from gcas.reporting.findings import Drawing
 from gcas.reporting.style import GREY, INK, MARKERS, PALETTE, Units, new_figure, styled
 from gcas.tracks.baselines import BASELINES
+from gcas.tracks.forecasting.findings import Findings
+from gcas.tracks.forecasting.scoring import AXES
 
 _BASELINE_DASHES = dict(zip(BASELINES, (":", "-.", "--"), strict=True))
 _COLOURS = [colour for colour in PALETTE if colour not in (INK, GREY)]

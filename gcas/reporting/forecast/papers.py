@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from gcas.compiled import Floats
-from gcas.forecasting.findings import Findings
-from gcas.forecasting.papers.protocol import PROTOCOLS, TRIVIAL
+from gcas.core.compiled import Floats
+from gcas.papers.protocol import PROTOCOLS, TRIVIAL
 from gcas.reporting.findings import Account, Drawing, counted
 from gcas.reporting.forecast.figures import look
 from gcas.reporting.style import INK, Units, new_figure, styled
 from gcas.studies.tables import Table
+from gcas.tracks.forecasting.findings import Findings
 
 Summary = dict[str, Any]
 

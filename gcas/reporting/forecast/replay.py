@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from gcas.forecasting.findings import Findings
 from gcas.reporting.findings import Account, Drawing, counted, track_sentences
 from gcas.reporting.style import BLUE, GROUND, ORANGE, VERMILION, Units, new_figure, styled
 from gcas.studies.tables import Table
+from gcas.tracks.forecasting.findings import Findings
 
 _HEIGHT_CAUTIONS = {
     "barometric": "Heights are barometric, and can be 100 m or more from the true height, as can every clearance here.",

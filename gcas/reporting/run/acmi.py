@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from gcas.core.units import MPS_PER_KT
 from gcas.reporting.run import narrative
 from gcas.reporting.run.recording import Columns, Recording
 from gcas.reporting.style import Units, one_line
-from gcas.units import MPS_PER_KT
 
 _FLOWN, _UNPROTECTED = "a1", "a2"
 _POSE = ("longitude_deg", "latitude_deg", "altitude_msl_m", "bank_deg", "pitch_deg", "heading_deg")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, ImageColor
 
-from gcas.flight.state import CYCLES_PER_S
+from gcas.core.state import CYCLES_PER_S
 from gcas.reporting.run import marks, narrative
 from gcas.reporting.run.figures import add_heading, add_key
 from gcas.reporting.run.histories import PANELS, draw_histories

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from gcas.assessment.predicted_path import bare_corridor
-from gcas.assessment.verdict import Verdict
-from gcas.flight.exchange import Corridor
-from gcas.flight.geometry import local_scales, offset_to_degrees
-from gcas.flight.profile import load_profile
-from gcas.flight.state import cycle_at
-from gcas.reaction_time import UnprotectedFlight
-from gcas.record import FlyUp
+from gcas.core.exchange import Corridor
+from gcas.core.geometry import local_scales, offset_to_degrees
+from gcas.core.profile import load_profile
+from gcas.core.state import cycle_at
 from gcas.reporting.run.ground import Ground
 from gcas.reporting.run.recording import Columns, Look, Recording, Unprotected
-from gcas.result import Result
-from gcas.scanning import Scanner
+from gcas.simulation.record import FlyUp
+from gcas.simulation.result import Result
+from gcas.simulation.unprotected import UnprotectedFlight
+from gcas.system.assessment.predicted_path import bare_corridor
+from gcas.system.assessment.verdict import Verdict
+from gcas.system.scanning import Scanner
 from gcas.world.randomness import stream
 from gcas.world.terrain import open_onboard_map, open_terrain
 from gcas.world.world import reach_m

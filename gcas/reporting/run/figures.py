@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gcas.errors import InputError, suggest
+from gcas.core.errors import InputError, suggest
 from gcas.reporting.run import narrative
 from gcas.reporting.run.histories import PANELS, draw_histories
 from gcas.reporting.run.recording import Recording

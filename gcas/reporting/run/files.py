@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gcas.core.storage import write_json
 from gcas.reporting.folder import ResultFolder
 from gcas.reporting.page import REPORT_FILE
 from gcas.reporting.run.acmi import acmi_text
@@ -16,9 +17,8 @@ from gcas.reporting.run.kml import kml_bytes
 from gcas.reporting.run.recording import RECORDING_FILE, Columns, Recording, load_recording
 from gcas.reporting.run.report import run_page
 from gcas.reporting.style import PAPER_DPI, Units, save_figure
-from gcas.result import Result
 from gcas.scenario.files import scenario_toml
-from gcas.storage import write_json
+from gcas.simulation.result import Result
 
 SUMMARY, TRAJECTORY, SCENARIO, WIND_DRAWS = "summary.json", "trajectory.csv", "scenario.toml", "wind_draws.npy"
 OVERVIEW, ACMI, KML, ANIMATION = "overview.png", "flight.acmi", "flight.kml", "flight.gif"

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats, Floats32
+from gcas.core.compiled import Floats, Floats32
 from gcas.world.terrain import Extent, Terrain
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.resample import Sample

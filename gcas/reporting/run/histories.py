@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
+from gcas.core.units import MPS_PER_KT
 from gcas.reporting.run import marks
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.style import BLUE, GROUND, ORANGE, VERMILION, YELLOW, Units
-from gcas.units import MPS_PER_KT
 
 PANELS = 4
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.patheffects import withStroke
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.reporting.style import BLUE, INK, ORANGE, PURPLE, VERMILION
 
 Mark = dict[str, Any]

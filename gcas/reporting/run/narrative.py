@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gcas.reaction_time import NUISANCE_CLEARANCE_M
+from gcas.core.units import MPS_PER_KT
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.style import Units
-from gcas.units import MPS_PER_KT
+from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
 
 BUFFER_ITEMS = {
     "minimum_m": "Minimum clearance",

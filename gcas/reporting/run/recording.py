@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.reporting.run.ground import Ground
-from gcas.result import Displayed
+from gcas.simulation.result import Displayed
 from gcas.world.terrain import Extent
 
 RECORDING_FILE = "recording.npz"

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_hex
 
-from gcas.compiled import Floats
-from gcas.flight.state import CYCLES_PER_S
+from gcas.core.compiled import Floats
+from gcas.core.state import CYCLES_PER_S
+from gcas.core.units import MPS_PER_KT
 from gcas.reporting.page import Custom
 from gcas.reporting.relief import HEIGHT_COLOURS
 from gcas.reporting.run import marks, narrative
@@ -17,7 +18,6 @@ from gcas.reporting.run.recording import Columns, Look, Recording
 from gcas.reporting.run.side_profile import AHEAD_S, BEHIND_S
 from gcas.reporting.run.views import viewing_bearing_rad
 from gcas.reporting.style import GREY, GROUND, YELLOW, Units
-from gcas.units import MPS_PER_KT
 
 _MOST_ROWS = 3000
 _MOST_EVENTS = 300

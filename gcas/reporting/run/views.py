@@ -9,7 +9,7 @@ from matplotlib.colors import LightSource, to_rgba
 from matplotlib.ticker import MaxNLocator
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.reporting.relief import VOID_COLOUR, draw_relief, height_scale
 from gcas.reporting.run import marks
 from gcas.reporting.run.recording import Columns, Recording

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.tracks.baselines.tuning import Baseline
 from gcas.tracks.sampling import positions_at_m, seconds_of
 from gcas.tracks.track import CleanTrack, Rows

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gcas.compiled import Floats, kernel
+from gcas.core.compiled import Floats, kernel
 from gcas.tracks.baselines.tuning import Baseline
 from gcas.tracks.sampling import seconds_of
 from gcas.tracks.track import CleanTrack, Rows

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.tracks.sampling import LONGEST_TRUTH_STEP_S, forecast_rows, future_displacements_m
 from gcas.tracks.track import CleanTrack, Rows
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.tracks.cleaning.frozen_heights import TOLERANCE_M, bridge_frozen_heights
 from gcas.tracks.cleaning.gate import Gate, screen
 from gcas.tracks.cleaning.motion import (

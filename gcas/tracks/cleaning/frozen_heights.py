@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gcas.compiled import Floats, kernel
+from gcas.core.compiled import Floats, kernel
 
 TOLERANCE_M, STEP_TOLERANCE_M, DRIFT_MPS = 120.0, 60.0, 8.0
 LONGEST_BRIDGE_S, LONGEST_STEP_S, RATE_LIFE_S = 90.0, 10.0, 30.0

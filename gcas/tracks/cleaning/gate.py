@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats, kernel
+from gcas.core.compiled import Floats, kernel
 from gcas.tracks.track import Rows
 
 ACCEPTED, REJECTED, RESTARTED = 0, 1, 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.tracks.cleaning.gate import TIMING_SLACK_S
 from gcas.tracks.track import Flags, Rows
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.tracks.cleaning.gate import REJECTED, RESTARTED
 from gcas.tracks.track import Flags, Rows, Track
 

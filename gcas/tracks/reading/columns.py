@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gcas.errors import InputError, suggest
+from gcas.core.errors import InputError, suggest
+from gcas.core.units import M_PER_FT, MPS_PER_KT
 from gcas.tracks.track import HeightKind
-from gcas.units import M_PER_FT, MPS_PER_KT
 
 # For each kind of quantity, the spellings of each unit and its factor to SI. Angles stay in degrees.
 _UNIT_SPELLINGS = {

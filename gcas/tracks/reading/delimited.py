@@ -7,7 +7,7 @@ from itertools import islice
 
 import pandas as pd
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.tracks.reading.columns import FIELDS, UNITS, layout_of, plain, recognise
 from gcas.tracks.reading.sheet import Sheet
 

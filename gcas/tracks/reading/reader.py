@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow
 import pyarrow.parquet
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.tracks.reading.columns import FIELDS, KINDS_TO_ASK, UNITS, Column, height_kind_of, parse_units, recognise
 from gcas.tracks.reading.delimited import read_delimited
 from gcas.tracks.reading.readsb import read_readsb

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.tracks.reading.columns import Layout
 from gcas.tracks.reading.sheet import Sheet
 

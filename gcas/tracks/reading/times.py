@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.tracks.reading.columns import Column
 from gcas.tracks.reading.sheet import Sheet
 

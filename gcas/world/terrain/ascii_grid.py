@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from rasterio.io import MemoryFile
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 _HEADER_LINE = re.compile(r"\s*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata|$)", re.IGNORECASE)
 _NO_PART_OF_A_NUMBER = re.compile(r"[^-+.,0-9e\s]")

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gcas.compiled import Floats, Floats32
+from gcas.core.compiled import Floats, Floats32
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.mosaic import Mosaic
 from gcas.world.terrain.posts import Box, Posts

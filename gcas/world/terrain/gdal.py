@@ -13,7 +13,7 @@ import rasterio
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 # Formats that describe a web service, or name other files in ways that are not checked here.
 _INDIRECT_DRIVERS = {

@@ -8,7 +8,7 @@ import numpy as np
 import pyproj
 from numpy.typing import ArrayLike
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.world.terrain.posts import Box
 
 WGS84 = "EPSG:4326"

@@ -7,9 +7,9 @@ import pyproj
 from rasterio.enums import ColorInterp
 from rasterio.io import DatasetReader
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
+from gcas.core.units import M_PER_FT
 from gcas.scenario.terrain import MapSettings, RasterSettings
-from gcas.units import M_PER_FT
 from gcas.world.terrain.grid import WGS84, Grid
 
 MOST_POSTS_A_SIDE = 2_000_000

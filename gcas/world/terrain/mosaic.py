@@ -7,7 +7,7 @@ from itertools import compress, product
 
 import numpy as np
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts
 from gcas.world.terrain.tiles import Tile

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from gcas.compiled import Floats, Floats32, kernel
+from gcas.core.compiled import Floats, Floats32, kernel
+from gcas.core.surface import Patch
 from gcas.scenario.terrain import MapSettings, TerrainSettings
-from gcas.surface import Patch
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.patches import NOWHERE, GridPatch
 from gcas.world.terrain.sources import open_source, open_terrain

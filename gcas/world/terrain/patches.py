@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
-from gcas.surface import Patch
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
+from gcas.core.surface import Patch
 from gcas.world.terrain.grid import ELLIPSOID, Grid
 from gcas.world.terrain.posts import Box
 from gcas.world.terrain.sheet import Sheet

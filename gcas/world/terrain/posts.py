@@ -9,7 +9,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats, Floats32
+from gcas.core.compiled import Floats, Floats32
 
 BLOCK_POSTS = 256
 

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gcas.compiled import Floats, Floats32, kernel
-from gcas.surface import height_at
+from gcas.core.compiled import Floats, Floats32, kernel
+from gcas.core.surface import height_at
 from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, block_cache, in_blocks
 
 _MOST_FINE_POSTS_A_SIDE = 2048

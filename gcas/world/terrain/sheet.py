@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from gcas.compiled import Floats
+from gcas.core.compiled import Floats
 from gcas.world.terrain.blend import read_blended
 from gcas.world.terrain.mosaic import Mosaic
 from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader, fold, in_blocks, mirrored

@@ -8,10 +8,10 @@ from threading import Lock
 import numpy as np
 from cachetools import LRUCache
 
-from gcas import bundled
-from gcas.errors import InputError, suggest
+from gcas.core import bundled
+from gcas.core.errors import InputError, suggest
+from gcas.core.settings import written_path
 from gcas.scenario.terrain import BUNDLED_TERRAIN, RasterSettings, TerrainSettings
-from gcas.settings import written_path
 from gcas.world.terrain.grid import WGS84, Grid
 from gcas.world.terrain.terrain import Terrain
 from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcas.compiled import Floats32
+from gcas.core.compiled import Floats32
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.posts import Box
 from gcas.world.terrain.terrain import Terrain

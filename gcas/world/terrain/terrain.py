@@ -9,8 +9,8 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import ArrayLike
 
-from gcas.compiled import Floats
-from gcas.errors import InputError
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
 from gcas.world.terrain.extent import Extent, Interior
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.mosaic import group_by_grid

@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from rasterio.io import DatasetReader
 
-from gcas.compiled import Floats32
-from gcas.errors import InputError
+from gcas.core.compiled import Floats32
+from gcas.core.errors import InputError
 from gcas.scenario.terrain import RasterSettings
 from gcas.world.terrain import ascii_grid, gdal, header
 from gcas.world.terrain.grid import Grid

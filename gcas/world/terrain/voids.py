@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gcas.compiled import Floats32
+from gcas.core.compiled import Floats32
 from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts, Reader
 from gcas.world.terrain.tiles import HIGHEST_LAND_M
 

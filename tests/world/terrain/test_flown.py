@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 
 def test_a_dive_over_land_below_sea_level_goes_below_zero_and_is_saved(write, dive):

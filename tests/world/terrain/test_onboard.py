@@ -2,7 +2,7 @@ import numpy as np
 import pyproj
 import pytest
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.scenario.terrain import MapSettings, TerrainSettings
 from gcas.world.terrain import open_onboard_map, open_terrain
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rasterio.transform import Affine
 from scipy.ndimage import map_coordinates
 
-from gcas import bundled
+from gcas.core import bundled
 from gcas.world.terrain import Terrain, patches
 
 EARTH = pyproj.Geod(ellps="WGS84")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import rasterio.shutil
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 
 
 def vrt(source, size=(80, 60)):

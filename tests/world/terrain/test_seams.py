@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gcas.errors import InputError
+from gcas.core.errors import InputError
 from gcas.world.terrain import Terrain, resample
 from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.tiles import ArrayTile

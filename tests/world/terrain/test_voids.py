@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import rasterio
 
-from gcas import bundled
-from gcas.errors import InputError
+from gcas.core import bundled
+from gcas.core.errors import InputError
 
 HOLE = np.s_[20:25, 30:36]
 IN_HOLE = 45.978, 10.032

@@ -1,0 +1,32 @@
+from .core.errors import InputError as InputError
+from .core.exchange import Corridor as Corridor
+from .core.exchange import Prediction as Prediction
+from .core.exchange import Situation as Situation
+from .core.registry import register_pilot as register_pilot
+from .core.registry import register_predictor as register_predictor
+from .core.registry import register_recovery as register_recovery
+from .core.registry import register_trigger as register_trigger
+from .core.state import Controls as Controls
+from .core.state import State as State
+from .reporting.run.recording import load_recording as load_recording
+from .scenario.files import load_scenario as load_scenario
+from .scenario.schema import Scenario as Scenario
+from .simulation.loop import Simulation as Simulation
+from .simulation.loop import simulate as simulate
+from .simulation.result import Result as Result
+from .simulation.unprotected import UnprotectedFlight as UnprotectedFlight
+from .studies.comparison import compare as compare
+from .studies.comparison import compare_study as compare_study
+from .studies.comparison import load_comparison as load_comparison
+from .studies.files import load_study as load_study
+from .studies.rare import estimate_rare_failures as estimate_rare_failures
+from .studies.rare import load_rare_result as load_rare_result
+from .studies.replay import case_scenarios as case_scenarios
+from .studies.results import load_study_result as load_study_result
+from .studies.runner import run_study as run_study
+from .system.assessment.verdict import Verdict as Verdict
+from .tracks.forecasting.experiment import forecast as forecast
+from .tracks.forecasting.forecaster import load_forecaster as load_forecaster
+from .tracks.replay import replay as replay
+
+__version__: str

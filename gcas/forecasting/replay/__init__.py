@@ -1,5 +1,0 @@
-"""Running prediction, scan and assessment along a recorded flight."""
-
-from gcas.forecasting.replay.assessing import replay
-
-__all__ = ["replay"]

@@ -1,0 +1,97 @@
+"""The C-CLA paper: four networks on three analytic curves."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
+from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
+from gcas.learning.problem import DEEP_NETWORKS, Problem, Recipe
+from gcas.learning.tuning import tune
+from gcas.papers.protocol import PROTOCOLS, TARGETS, Split, Trial, gather, require_seeds, split
+from gcas.tracks.forecasting.findings import Findings
+from gcas.tracks.forecasting.training import Effort, run_trainings
+
+RECIPE = Recipe(
+    units=64,
+    learning_rate=1e-3,
+    batch=32,
+    weight_decay=0,
+    filters=64,
+    kernel_width=3,
+    stride=1,
+    heads=4,
+    dense_units=(),
+)
+WINDOW, TRAINING_SHARE, MOST_UNITS = 10, 0.8, 256
+WIND_SIGMA = 0.01
+_POINTS = 1000
+_TRIAL_SHARE_OF_EPOCHS = 0.1
+
+
+def curves() -> dict[str, Floats]:
+    """Rows of t, x, y, z and the wind that was added to x and y. The paper gives no equations, so these are ours."""
+    t = np.linspace(0, 100, _POINTS)
+    a, rng = 2 * np.pi * t / 100, np.random.default_rng(0)
+    s = 50 * (1 - np.cos(2 * a)) / np.sqrt(2)
+    paths = {
+        "loop": (50 * np.sin(a) + t / 2, t / 10, 150 - 50 * np.cos(a)),
+        "climbing turn": (50 * np.cos(3 * a), 50 * np.sin(3 * a), 100 + t),
+        "oblique loop": (50 * np.sin(2 * a) + t / 2, s, 100 + s),
+    }
+    winds = {name: rng.normal(0, WIND_SIGMA, (2, _POINTS)) for name in paths}
+    return {
+        name: np.column_stack([t, x + winds[name][0], y + winds[name][1], z, *winds[name]])
+        for name, (x, y, z) in paths.items()
+    }
+
+
+def reproduce_c_cla(seeds: int = 3, epochs: int = 100, tuning_trials: int = 40, workers: int | None = None) -> Findings:
+    """CPO tunes once for each protocol, on the loop."""
+    require_seeds(seeds)
+    effort = Effort(epochs, tuning_trials, workers=workers)
+    if tuning_trials < 1:
+        raise InputError("--tune must be at least 1, since c-cla is the tuned network.")
+    if not can_train():
+        raise InputError(NEEDS_TENSORFLOW)
+    searches = run_trainings([partial(_search, protocol, effort) for protocol in PROTOCOLS], workers)
+    tuned, jobs = dict(zip(PROTOCOLS, searches, strict=True)), []
+    for name in DEEP_NETWORKS:
+        for protocol in PROTOCOLS:
+            settings = {key: tuned[protocol][key] for key in ("units", "learning_rate") if name == "c-cla"}
+            jobs.append(partial(_trials, name, protocol, replace(RECIPE, epochs=epochs, **settings), seeds))
+    trials = [trial for found in run_trainings(jobs, workers) for trial in found]
+    effort_made = {"seeds": seeds, "epochs": epochs, "tuning_trials": tuning_trials, "tuned": tuned}
+    return gather({"paper": "c-cla", "axes": ["x", "y", "z"], **effort_made}, curves(), TRAINING_SHARE, trials)
+
+
+def _problem(curve: Floats, protocol: str, recipe: Recipe) -> tuple[Problem, Recipe, Split]:
+    """Keras spends longer on starting so short an epoch than on its steps, so up to ten are run as one."""
+    parts, together = split(curve, protocol, WINDOW, TRAINING_SHARE, lowest=0.0), math.gcd(recipe.epochs, 10)
+    train = (rows.repeat(together, axis=0) for rows in (parts.train_x, parts.train_y))
+    tables = *train, parts.valid_x, parts.valid_y, np.ones(TARGETS)
+    problem = Problem._make(table.astype(np.float32) for table in tables)
+    return problem, replace(recipe, epochs=recipe.epochs // together), parts
+
+
+def _search(protocol: str, effort: Effort) -> dict[str, Any]:
+    epochs = max(round(_TRIAL_SHARE_OF_EPOCHS * effort.epochs), 1)
+    problem, trial, _ = _problem(curves()["loop"], protocol, replace(RECIPE, epochs=epochs))
+    return tune("cpo", problem, trial, MOST_UNITS, effort.tuning_trials)
+
+
+def _trials(name: str, protocol: str, recipe: Recipe, seeds: int) -> list[Trial]:
+    from gcas.learning.fitting import fit_deep
+
+    trials = []
+    for case, curve in curves().items():
+        problem, shortened, parts = _problem(curve, protocol, recipe)
+        for seed in range(seeds):
+            network, (losses, _) = fit_deep(DEEP_NETWORKS[name], problem, replace(shortened, seed=seed))
+            answers = np.asarray(network(parts.test_x.astype(np.float32)))
+            trials.append(Trial(case, protocol, name, parts.restore(answers), losses))
+    return trials

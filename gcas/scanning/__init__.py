@@ -1,5 +1,0 @@
-"""Module 2: the ground under a corridor."""
-
-from gcas.scanning.scanner import Scanner
-
-__all__ = ["Scanner"]

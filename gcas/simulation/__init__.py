@@ -1,0 +1,1 @@
+"""The closed loop, and the flights that branch from it."""

@@ -1,0 +1,1 @@
+"""The avoidance system. It sees only the sensed state and the onboard map."""

@@ -1,0 +1,120 @@
+"""Tuning the baselines and training the networks on flights, by the training path that recoveries use."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+from gcas.core.compiled import Floats
+from gcas.core.errors import InputError, suggest
+from gcas.core.settings import same_name
+from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
+from gcas.learning.jobs import run_jobs
+from gcas.learning.problem import Problem, Recipe, Trained
+from gcas.learning.tuning import TRIAL_EPOCHS, TRIAL_ROWS, tune
+from gcas.system.prediction.catalogue import NETWORKS
+from gcas.system.prediction.forecast_model import ForecastModel
+from gcas.tracks import CleanTrack
+from gcas.tracks.baselines import BASELINES, Forecaster
+from gcas.tracks.forecasting.examples import make_problem
+from gcas.tracks.forecasting.features import FINGERPRINT, kind_of
+from gcas.tracks.forecasting.forecaster import NetworkForecaster
+from gcas.tracks.forecasting.references import tune_references
+
+Outcome = TypeVar("Outcome")
+
+FORECASTERS = (*BASELINES, *NETWORKS)
+RECIPE = Recipe(
+    units=24,
+    learning_rate=4e-3,
+    batch=256,
+    weight_decay=0.3,
+    filters=24,
+    dense_units=(128, 128),
+    hidden_units=8,
+    coefficients=4,
+    iterations=25,
+    shallow_rows=5000,
+)
+TUNED = {"units": 56, "learning_rate": 6.7e-3}
+"""What CPO chose for `c-cla` on development flights, by the command in docs/forecasting.md."""
+_MOST_UNITS = 64
+# A short flight is taken in small batches, so that an epoch is still some steps.
+_FEWEST_STEPS, _SMALLEST_BATCH = 25, 16
+
+
+@dataclass(frozen=True)
+class Effort:
+    epochs: int = 8
+    tuning_trials: int = 0
+    """Search anew for c-cla's units and learning rate, with this many trial trainings."""
+    seed: int = 0
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        for option, value, least, most in (
+            ("epochs", self.epochs, 1, 10_000),
+            ("tune", self.tuning_trials, 0, 1000),
+            ("seed", self.seed, 0, 2**31),
+        ):
+            if not least <= value <= most:
+                raise InputError(f"--{option} must be from {least} to {most:,}, not {value}.")
+
+
+class Fitted(NamedTuple):
+    forecaster: Forecaster
+    record: dict[str, Any]
+    """Its settings and, for a network, how training went."""
+
+
+def forecaster_names(names: Sequence[str]) -> list[str]:
+    if not names:
+        raise InputError("--predictors: name at least one, as in --predictors imm,c-cla.")
+    for name in names:
+        if not same_name(name, FORECASTERS):
+            raise InputError(f"--predictors: no forecaster is named '{name}'. {suggest(name, FORECASTERS)}")
+    known = list(dict.fromkeys(same_name(name, FORECASTERS) or name for name in names))
+    if set(known) & set(NETWORKS) and not can_train():
+        raise InputError(NEEDS_TENSORFLOW)
+    return known
+
+
+def run_trainings(jobs: Sequence[Callable[[], Outcome]], workers: int | None) -> list[Outcome]:
+    """One worker is this process, which then imports TensorFlow once however often it is called."""
+    return [job() for job in jobs] if workers == 1 else run_jobs(jobs, "Training", workers)
+
+
+def train_forecasters(
+    tracks: Sequence[CleanTrack], names: Sequence[str], times_s: Floats, effort: Effort
+) -> dict[str, Fitted]:
+    """Each named forecaster, fitted to these tracks and to nothing else."""
+    references = tune_references(tracks, float(times_s[-1]))
+    settings: dict[str, Any] = references.to_json() | {"kinds": sorted(set(map(kind_of, tracks)))}
+    fitted = {name: Fitted(tuned, settings["baselines"][name]) for name, tuned in references.baselines.items()}
+    if networks := [name for name in names if name in NETWORKS]:
+        problem = make_problem(tracks, references, times_s)
+        jobs = [partial(_train, name, problem, effort) for name in networks]
+        for name, (trained, record) in zip(networks, run_trainings(jobs, effort.workers), strict=True):
+            model = ForecastModel(name, FINGERPRINT, times_s, settings, trained.network)
+            fitted[name] = Fitted(NetworkForecaster(model), record | {"corrects": references.corrected})
+    return {name: fitted[name] for name in names}
+
+
+def _train(name: str, problem: Problem, effort: Effort) -> tuple[Trained, dict[str, Any]]:
+    from gcas.learning.fitting import fit_network
+
+    batch = min(max(len(problem.train_x) // _FEWEST_STEPS, _SMALLEST_BATCH), RECIPE.batch)
+    recipe, record = replace(RECIPE, epochs=effort.epochs, batch=batch, seed=effort.seed), {}
+    if name == "c-cla":
+        chosen: dict[str, Any] = TUNED
+        if effort.tuning_trials:
+            trial = replace(recipe, epochs=TRIAL_EPOCHS)
+            chosen = tune("cpo", problem.subset(TRIAL_ROWS), trial, _MOST_UNITS, effort.tuning_trials)
+        recipe = replace(recipe, units=chosen["units"], learning_rate=chosen["learning_rate"])
+        record = {"units": recipe.units, "learning_rate": recipe.learning_rate}
+    trained = fit_network(name, problem, recipe)
+    losses = {"train_loss": trained.train_loss, "valid_loss": trained.valid_loss}
+    if not all(math.isfinite(loss) for history in losses.values() for loss in history):
+        raise InputError(f"The training of '{name}' diverged. Try another --seed.")
+    return trained, record | losses | {"parameters": trained.parameters}
