@@ -16,7 +16,7 @@ from uuid import uuid4
 import cloudpickle
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from gcas.core import bundled, predictors
+from gcas.core import bundled, registry
 from gcas.core.errors import InputError
 from gcas.studies import cases, inputs
 from gcas.studies.schema import Study

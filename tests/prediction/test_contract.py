@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas.core import bundled, predictors
+from gcas.core import bundled, registry
 from gcas.core.state import cycle_at
 from gcas.learning.flights import fly_batch
 from gcas.learning.samples import sense_flights
