@@ -1,3 +1,7 @@
+from .api.runs import Result as Result
+from .api.runs import Simulation as Simulation
+from .api.runs import load_recording as load_recording
+from .api.runs import simulate as simulate
 from .core.errors import InputError as InputError
 from .core.exchange import Corridor as Corridor
 from .core.exchange import Prediction as Prediction
@@ -8,12 +12,8 @@ from .core.registry import register_recovery as register_recovery
 from .core.registry import register_trigger as register_trigger
 from .core.state import Controls as Controls
 from .core.state import State as State
-from .reporting.run.recording import load_recording as load_recording
 from .scenario.files import load_scenario as load_scenario
 from .scenario.schema import Scenario as Scenario
-from .simulation.loop import Simulation as Simulation
-from .simulation.loop import simulate as simulate
-from .simulation.result import Result as Result
 from .simulation.unprotected import UnprotectedFlight as UnprotectedFlight
 from .studies.comparison import compare as compare
 from .studies.comparison import compare_study as compare_study

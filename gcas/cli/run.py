@@ -47,17 +47,17 @@ def run(
 
     loaded = load_scenario(scenario, overrides_from(assignments))
 
+    from gcas.api.runs import simulate
     from gcas.reporting.folder import ResultFolder
     from gcas.reporting.page import REPORT_FILE
     from gcas.reporting.run.files import RUN_FILES, save_run
     from gcas.reporting.style import UNITS
-    from gcas.simulation.loop import simulate
 
     folder = ResultFolder(out or RESULTS_FOLDER / Path(scenario).stem)
     folder.require_room_for(RUN_FILES)
     with announcing_compilation():
         result = simulate(loaded)
-        save_run(result, folder, UNITS[units])
+        save_run(result, result.recording, folder, UNITS[units])
     mention_set_aside(folder)
     if as_json:
         print_json(result.summary)

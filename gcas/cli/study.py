@@ -58,7 +58,7 @@ def study(
 
 
 def _replay(loaded: "Study", case: int, folder: Path, as_json: bool) -> None:
-    from gcas.simulation.loop import simulate
+    from gcas.api.runs import simulate
     from gcas.studies.replay import case_scenarios
     from gcas.studies.tables import replay_table
 

@@ -1,6 +1,7 @@
 """The closed loop: sense, assess, hand over, fly."""
 
 import math
+from typing import ClassVar
 
 from gcas.core.compiled import Floats
 from gcas.core.exchange import Situation
@@ -24,6 +25,8 @@ _SWITCHED_OFF = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan)
 
 class Simulation:
     """One run, a cycle at a time. A pilot or trigger of your own takes the place of the scenario's."""
+
+    result_class: ClassVar[type[Result]] = Result
 
     def __init__(
         self,
@@ -115,7 +118,9 @@ class Simulation:
         """The run so far."""
         world = self.world
         last = Cycle(self.time_s, world.state, world.contact, self._verdict, self.flying_up)
-        return Result(self.scenario, [*self._cycles, last], list(self._flyups), world.peak_load_factor_g, *self._given)
+        return self.result_class(
+            self.scenario, [*self._cycles, last], list(self._flyups), world.peak_load_factor_g, *self._given
+        )
 
 
 def simulate(

@@ -1,11 +1,9 @@
 """The result of one run."""
 
 import math
-import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,66 +11,14 @@ from gcas.core.compiled import Floats
 from gcas.core.state import CYCLES_PER_S, State
 from gcas.scenario.schema import Scenario
 from gcas.simulation.record import Cycle, FlyUp
+from gcas.simulation.tabulated import Tabulated
 from gcas.system.prediction.catalogue import canonical_name
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
-
-    from gcas.reporting.run.recording import Recording
 
 FORMAT = 1
 
 
-class Displayed:
-    """How a run shows itself, whether just flown or read from a folder. Drawing is imported only when asked for."""
-
-    if TYPE_CHECKING:
-
-        @property
-        def summary(self) -> dict[str, Any]: ...
-        @property
-        def columns(self) -> dict[str, Floats]: ...
-        @property
-        def recording(self) -> Recording: ...
-
-    @cached_property
-    def trajectory(self) -> "pd.DataFrame":
-        """As trajectory.csv."""
-        import pandas as pd
-
-        return pd.DataFrame(self.columns)
-
-    @property
-    def flyup_table(self) -> "pd.DataFrame":
-        """A row for each fly-up, with its buffer item by item."""
-        import pandas as pd
-
-        flyups = self.summary["flyups"]
-        return pd.json_normalize(flyups, sep="_") if flyups else pd.DataFrame(columns=["start_s", "end_s"])
-
-    def plot(self, kind: str = "overview", *, units: str = "si", flyup: int | None = None) -> "Figure":
-        """Draw "overview", "view", "map", "profile" or "histories", in "si" or "aviation" units."""
-        from gcas.reporting.run.figures import run_figure
-        from gcas.reporting.style import units_named
-
-        return run_figure(self.recording, kind, units_named(units), flyup)
-
-    def _repr_html_(self) -> str:
-        from gcas.reporting.run.report import notebook_html
-
-        return notebook_html(self.recording)
-
-    def __repr__(self) -> str:
-        shown = {key: self.summary[key] for key in ("title", "outcome", "end_s", "min_clearance_m")}
-        facts = ", ".join(
-            f"{key}={round(value, 1) if isinstance(value, float) else value!r}" for key, value in shown.items()
-        )
-        return f"<{type(self).__name__} {facts}, flyups={len(self.summary['flyups'])}>"
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Displayed):
+class Result(Tabulated):
     scenario: Scenario
     cycles: list[Cycle]
     """One for each cycle, and a last for the instant at which the run ended."""
@@ -82,21 +28,6 @@ class Result(Displayed):
     """Those that the caller gave in place of the scenario's."""
     stand_ins: tuple[str, ...] = ()
     """Which of "pilot" and "trigger" the caller gave in place of the scenario's."""
-
-    def save(self, folder: str | os.PathLike[str], *, units: str = "si") -> None:
-        """Write the files that `gcas run` does, in place of any earlier run's."""
-        from gcas.reporting.folder import ResultFolder
-        from gcas.reporting.run.files import save_run
-        from gcas.reporting.style import units_named
-
-        save_run(self, ResultFolder(Path(folder)), units_named(units))
-
-    @cached_property
-    def recording(self) -> "Recording":
-        """All that the figures need. Making it flies the scenario again with the system off."""
-        from gcas.reporting.run.capture import capture
-
-        return capture(self)
 
     @cached_property
     def summary(self) -> dict[str, Any]:

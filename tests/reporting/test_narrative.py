@@ -5,7 +5,7 @@ import pytest
 import gcas
 from gcas.reporting.run import narrative
 from gcas.reporting.run.acmi import acmi_text
-from gcas.reporting.run.recording import Unprotected
+from gcas.reporting.run.recording import UnprotectedEnding
 from gcas.reporting.style import AVIATION, SI
 
 
@@ -31,7 +31,7 @@ def test_each_doubt_is_put_into_words_and_only_when_there_is_one(result, key, va
 @pytest.mark.parametrize(("clearance_m", "is_nuisance"), [(59, False), (60, True)])
 def test_a_flyup_in_a_flight_that_stays_clear_is_called_a_nuisance(result, clearance_m, is_nuisance):
     triggered = result.summary | {"flyups": [result.summary["flyups"][0] | {"cause": "triggered"}]}
-    safe = Unprotected("no_impact", 12.0, clearance_m, None)
+    safe = UnprotectedEnding("no_impact", 12.0, clearance_m, None)
     recording = dataclasses.replace(result.recording, summary=triggered, unprotected=safe)
     assert ("nuisance" in narrative.synopsis(recording, SI)) == is_nuisance
 

@@ -20,13 +20,13 @@ def test_the_unprotected_flight_is_the_one_flown_with_the_system_off(dive, resul
 
 
 def test_the_look_at_a_flyup_lies_along_the_recovery_that_was_flown(result):
-    look, flown = result.recording.looks[20], result.trajectory[20:]
-    assert look.altitude_msl_m[0] == pytest.approx(flown["altitude_msl_m"].iloc[0])
-    assert look.altitude_msl_m.min() == pytest.approx(flown["altitude_msl_m"].min(), abs=60)
-    assert np.interp(flown["longitude_deg"], look.longitude_deg, look.altitude_msl_m)[:40] == pytest.approx(
+    checked, flown = result.recording.checked_paths[20], result.trajectory[20:]
+    assert checked.altitude_msl_m[0] == pytest.approx(flown["altitude_msl_m"].iloc[0])
+    assert checked.altitude_msl_m.min() == pytest.approx(flown["altitude_msl_m"].min(), abs=60)
+    assert np.interp(flown["longitude_deg"], checked.longitude_deg, checked.altitude_msl_m)[:40] == pytest.approx(
         flown["altitude_msl_m"][:40], abs=60
     )
-    assert look.ground_msl_m == pytest.approx(100)
+    assert checked.ground_msl_m == pytest.approx(100)
 
 
 def test_a_pilot_of_your_own_is_not_credited_with_the_scenarios_unprotected_flight(dive):
@@ -47,8 +47,8 @@ def test_a_trigger_of_your_own_is_shown_with_the_predicted_recovery(dive):
             return gcas.Verdict(fire=True, warning=True)
 
     recording = gcas.simulate(dive({"duration_s": 3}), trigger=AtOnce()).recording
-    assert (list(recording.looks), recording.stand_ins) == ([20], ["trigger"])
-    assert recording.looks[20].is_recovery.all()
+    assert (list(recording.checked_paths), recording.stand_ins) == ([20], ["trigger"])
+    assert recording.checked_paths[20].is_recovery.all()
 
 
 def test_what_is_stored_reads_back_the_same(result, saved):
@@ -84,12 +84,12 @@ def test_wind_draws_given_in_python_are_saved_with_the_scenario(dive, tmp_path):
 
 
 def test_a_long_run_keeps_its_flyup_among_a_bounded_number_of_looks(result, monkeypatch):
-    monkeypatch.setattr(capture, "_EVEN_LOOKS", 10)
+    monkeypatch.setattr(capture, "_EVENLY_SPACED_PATHS", 10)
     monkeypatch.setattr(capture, "_CLOSE_UP_CYCLES", 2)
     thinned = capture.capture(result)
-    assert {19, 20, 21} <= set(thinned.looks)
-    assert len(thinned.looks) <= 18
-    assert thinned.whole_rows.tolist() == [*thinned.looks, 120]
+    assert {19, 20, 21} <= set(thinned.checked_paths)
+    assert len(thinned.checked_paths) <= 18
+    assert thinned.whole_rows.tolist() == [*thinned.checked_paths, 120]
 
 
 def test_the_ground_spans_the_antimeridian(dive):

@@ -54,8 +54,8 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
 
     def frame(row: int) -> Image.Image:
         canvas.restore_region(still)
-        look, time_s = recording.looks.get(row), columns["time_s"][row]
-        predicted.set_data(project(look._asdict()) if look else np.empty((2, 0)))
+        checked, time_s = recording.checked_paths.get(row), columns["time_s"][row]
+        predicted.set_data(project(checked._asdict()) if checked else np.empty((2, 0)))
         aircraft.set_data([x[row]], [y[row]])
         for cursor in cursors:
             cursor.set_xdata([time_s, time_s])

@@ -9,8 +9,8 @@ from gcas.core.exchange import Corridor
 from gcas.core.geometry import local_scales, offset_to_degrees
 from gcas.core.profile import load_profile
 from gcas.core.state import cycle_at
-from gcas.reporting.run.ground import Ground
-from gcas.reporting.run.recording import Columns, Look, Recording, Unprotected
+from gcas.reporting.run.ground import TerrainPatch
+from gcas.reporting.run.recording import CheckedPath, Columns, Recording, UnprotectedEnding
 from gcas.simulation.record import FlyUp
 from gcas.simulation.result import Result
 from gcas.simulation.unprotected import UnprotectedFlight
@@ -21,7 +21,7 @@ from gcas.world.randomness import stream
 from gcas.world.terrain import open_onboard_map, open_terrain
 from gcas.world.world import reach_m
 
-_EVEN_LOOKS = 600
+_EVENLY_SPACED_PATHS = 600
 _CLOSE_UPS = 4
 _CLOSE_UP_CYCLES = 50
 
@@ -29,13 +29,13 @@ _CLOSE_UP_CYCLES = 50
 def capture(result: Result) -> Recording:
     scenario = result.scenario
     profile = load_profile(scenario.aircraft.model)
-    looks = {}
+    checked_paths = {}
     if scenario.gcas.enabled:
         onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
-        looks = _looks(result, Scanner(onboard, reach_m(profile)))
+        checked_paths = _checked_paths(result, Scanner(onboard, reach_m(profile)))
     unprotected, unprotected_columns = _fly_unprotected(result)
-    first_look = looks.get(cycle_at(result.flyups[0].start_s)) if result.flyups else None
-    paths = [result.columns, unprotected_columns, first_look._asdict() if first_look else {}]
+    first_checked = checked_paths.get(cycle_at(result.flyups[0].start_s)) if result.flyups else None
+    paths = [result.columns, unprotected_columns, first_checked._asdict() if first_checked else {}]
     outline = (np.concatenate([path[name] for path in paths if path]) for name in ("latitude_deg", "longitude_deg"))
     return Recording(
         result.summary,
@@ -46,12 +46,12 @@ def capture(result: Result) -> Recording:
         result.columns,
         unprotected,
         unprotected_columns,
-        looks,
-        Ground.around(open_terrain(scenario.terrain), *outline),
+        checked_paths,
+        TerrainPatch.around(open_terrain(scenario.terrain), *outline),
     )
 
 
-def _fly_unprotected(result: Result) -> tuple[Unprotected | None, Columns]:
+def _fly_unprotected(result: Result) -> tuple[UnprotectedEnding | None, Columns]:
     parting_s = [flyup.start_s for flyup in result.flyups[:1]]
     if result.scenario.reaction.warning_delay_s is not None and result.summary["first_warning_s"] is not None:
         parting_s.append(result.summary["first_warning_s"])
@@ -64,20 +64,20 @@ def _fly_unprotected(result: Result) -> tuple[Unprotected | None, Columns]:
     summary = flight.result.summary
     spare_s = flight.reaction_time_s(result.flyups[0].start_s) if result.flyups else None
     return (
-        Unprotected(summary["outcome"], summary["end_s"], summary["min_clearance_m"], spare_s),
+        UnprotectedEnding(summary["outcome"], summary["end_s"], summary["min_clearance_m"], spare_s),
         {name: values[row:] for name, values in flight.result.columns.items()},
     )
 
 
-def _looks(result: Result, scanner: Scanner) -> dict[int, Look]:
+def _checked_paths(result: Result, scanner: Scanner) -> dict[int, CheckedPath]:
     """Every cycle of a short run. Of a long one, an even share, each fly-up, and the cycles round the first few."""
     cycles = len(result.cycles) - 1
-    flyups = {cycle_at(flyup.start_s): flyup for flyup in result.flyups[:_EVEN_LOOKS]}
-    rows = {*range(0, cycles, cycles // _EVEN_LOOKS + 1 if cycles > _EVEN_LOOKS else 1), *flyups}
+    flyups = {cycle_at(flyup.start_s): flyup for flyup in result.flyups[:_EVENLY_SPACED_PATHS]}
+    rows = {*range(0, cycles, cycles // _EVENLY_SPACED_PATHS + 1 if cycles > _EVENLY_SPACED_PATHS else 1), *flyups}
     for middle in [*list(flyups)[:_CLOSE_UPS], int(np.nanargmin(result.columns["clearance_m"]))]:
         rows.update(range(max(middle - _CLOSE_UP_CYCLES, 0), min(middle + _CLOSE_UP_CYCLES, cycles)))
     verdicts = {row: _as_seen(flyups[row]) if row in flyups else result.cycles[row].verdict for row in sorted(rows)}
-    return {row: _look(row, seen, seen.corridor, scanner) for row, seen in verdicts.items() if seen.corridor}
+    return {row: _checked_path(row, seen, seen.corridor, scanner) for row, seen in verdicts.items() if seen.corridor}
 
 
 def _as_seen(flyup: FlyUp) -> Verdict:
@@ -89,7 +89,7 @@ def _as_seen(flyup: FlyUp) -> Verdict:
     return flyup.verdict._replace(prediction=prediction, corridor=corridor, altitude_msl_m=state.altitude_msl_m)
 
 
-def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> Look:
+def _checked_path(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> CheckedPath:
     north_m, east_m, floor_msl_m, half_width_m = corridor.points_m.T
     prediction = verdict.prediction
     altitude_msl_m = verdict.altitude_msl_m + prediction.path_m[:, 2] if prediction else floor_msl_m
@@ -97,7 +97,7 @@ def _look(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> L
     offsets_deg = np.array([offset_to_degrees(scales, *point) for point in corridor.points_m[:, :2].tolist()])
     ground_msl_m, ones = scanner.profile_m(corridor), np.ones(len(north_m))
     margin_m = verdict.buffer.total_m - verdict.buffer.prediction_m
-    return Look(
+    return CheckedPath(
         row * ones,
         corridor.latitude_deg + offsets_deg[:, 0],
         corridor.longitude_deg + offsets_deg[:, 1],

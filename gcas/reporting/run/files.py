@@ -27,9 +27,8 @@ RUN_FILES = (*DRAWN_FILES, SUMMARY, TRAJECTORY, SCENARIO, RECORDING_FILE)
 _MOST_PROFILES = 20
 
 
-def save_run(result: Result, folder: ResultFolder, units: Units) -> None:
+def save_run(result: Result, recording: Recording, folder: ResultFolder, units: Units) -> None:
     folder.require_room_for(RUN_FILES)
-    recording = result.recording
     with folder.writing() as new:
         write_json(new / SUMMARY, result.summary)
         _write_csv(new / TRAJECTORY, result.columns)

@@ -18,7 +18,7 @@ _POLAR_LIMIT_DEG = 89.0
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class TerrainPatch:
     """A square of pixels, rows from north to south. Heights are NaN off the map, and filled in voids."""
 
     extent: Extent
@@ -26,7 +26,7 @@ class Ground:
     void: NDArray[np.bool_]
 
     @classmethod
-    def around(cls, terrain: Terrain, latitudes_deg: Floats, longitudes_deg: Floats) -> "Ground":
+    def around(cls, terrain: Terrain, latitudes_deg: Floats, longitudes_deg: Floats) -> "TerrainPatch":
         longitudes_deg = np.unwrap(longitudes_deg, period=360)
         latitude_deg, longitude_deg = ((axis.min() + axis.max()) / 2 for axis in (latitudes_deg, longitudes_deg))
         north_per_m, east_per_m = degrees_per_metre(latitude_deg)

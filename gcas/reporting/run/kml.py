@@ -31,9 +31,9 @@ def kml_bytes(recording: Recording, units: Units) -> bytes:
             document, f"Path of fly-up {index + 1}", marks.FLYUP, narrative.explain_flyup(recording, index, units)
         )
         _place(placemark, "LineString", columns, rows)
-        if (look := recording.looks.get(row)) and look.is_recovery[0]:
+        if (checked := recording.checked_paths.get(row)) and checked.is_recovery[0]:
             placemark = _placemark(document, f"{marks.PREDICTED['label']} {index + 1}", marks.PREDICTED)
-            _place(placemark, "LineString", look._asdict(), slice(None))
+            _place(placemark, "LineString", checked._asdict(), slice(None))
     if recording.unprotected:
         off = recording.unprotected_columns
         _place(_placemark(document, marks.UNPROTECTED["label"], marks.UNPROTECTED), "LineString", off, slice(None))

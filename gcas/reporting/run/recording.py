@@ -14,17 +14,19 @@ from numpy.typing import NDArray
 
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
-from gcas.reporting.run.ground import Ground
-from gcas.simulation.result import Displayed
+from gcas.reporting.run.ground import TerrainPatch
+from gcas.simulation.tabulated import Tabulated
 from gcas.world.terrain import Extent
 
 RECORDING_FILE = "recording.npz"
 FORMAT = 1
+_CHECKED_PATHS_TABLE = "looks"
+"""The name that format 1 stores them under."""
 
 Columns = dict[str, Floats]
 
 
-class Look(NamedTuple):
+class CheckedPath(NamedTuple):
     """What the system checked at one cycle. Each field has a value for each point of the corridor."""
 
     row: Floats
@@ -47,7 +49,7 @@ class Look(NamedTuple):
     """1 for a predicted recovery, 0 for the line that a baseline trigger checks."""
 
 
-class Unprotected(NamedTuple):
+class UnprotectedEnding(NamedTuple):
     """How the same flight ends with the system off."""
 
     outcome: str
@@ -57,7 +59,7 @@ class Unprotected(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Recording(Displayed):
+class Recording(Tabulated):
     summary: dict[str, Any]
     aircraft: str
     escapes: list[str]
@@ -66,17 +68,13 @@ class Recording(Displayed):
     stand_ins: list[str]
     columns: Columns
     """The trajectory."""
-    unprotected: Unprotected | None
+    unprotected: UnprotectedEnding | None
     """None where the system changed nothing, or a pilot of the user's own flew."""
     unprotected_columns: Columns
     """That flight, from the row at which the two part."""
-    looks: dict[int, Look]
+    checked_paths: dict[int, CheckedPath]
     """By row of the trajectory. A long run keeps only some."""
-    ground: Ground
-
-    @property
-    def recording(self) -> "Recording":
-        return self
+    ground: TerrainPatch
 
     @cached_property
     def flyup_rows(self) -> list[int]:
@@ -95,9 +93,9 @@ class Recording(Displayed):
 
     @cached_property
     def whole_rows(self) -> NDArray[np.intp]:
-        """The rows that can be drawn in full: their look was kept, or they had none."""
+        """The rows that can be drawn in full: their checked path was kept, or they had none."""
         whole = np.isnan(self.columns["predicted_clearance_m"])
-        whole[[*self.looks, 0, -1]] = True
+        whole[[*self.checked_paths, 0, -1]] = True
         return np.flatnonzero(whole)
 
     def row_at(self, time_s: float) -> int:
@@ -108,11 +106,11 @@ class Recording(Displayed):
         facts = {name: getattr(self, name) for name in ("summary", "aircraft", "escapes", "terrain", "stand_ins")}
         facts |= {"format": FORMAT, "extent": astuple(self.ground.extent)}
         facts["unprotected"] = self.unprotected and self.unprotected._asdict()
-        points = np.hstack([np.empty((len(Look._fields), 0)), *self.looks.values()])
+        points = np.hstack([np.empty((len(CheckedPath._fields), 0)), *self.checked_paths.values()])
         tables: dict[str, Any] = {
             "trajectory": self.columns,
             "unprotected": self.unprotected_columns,
-            "looks": Look._make(points)._asdict(),
+            _CHECKED_PATHS_TABLE: CheckedPath._make(points)._asdict(),
             "ground": {"heights_m": self.ground.heights_m, "void": self.ground.void},
         }
         arrays = {f"{table}/{name}": values for table, columns in tables.items() for name, values in columns.items()}
@@ -140,9 +138,9 @@ def _assemble(facts: dict[str, Any], stored: Any) -> Recording:
     def table(name: str) -> dict[str, Any]:
         return {key.removeprefix(f"{name}/"): stored[key] for key in stored if key.startswith(f"{name}/")}
 
-    points = Look(**table("looks"))
+    points = CheckedPath(**table(_CHECKED_PATHS_TABLE))
     rows, starts = np.unique(points.row, return_index=True)
-    looks = np.split(np.array(points), starts, axis=1)[1:]
+    checked_paths = np.split(np.array(points), starts, axis=1)[1:]
     return Recording(
         facts["summary"],
         facts["aircraft"],
@@ -150,8 +148,8 @@ def _assemble(facts: dict[str, Any], stored: Any) -> Recording:
         facts["terrain"],
         facts["stand_ins"],
         table("trajectory"),
-        facts["unprotected"] and Unprotected(**facts["unprotected"]),
+        facts["unprotected"] and UnprotectedEnding(**facts["unprotected"]),
         table("unprotected"),
-        {int(row): Look._make(look) for row, look in zip(rows, looks, strict=True)},
-        Ground(Extent(*facts["extent"]), **table("ground")),
+        {int(row): CheckedPath._make(checked) for row, checked in zip(rows, checked_paths, strict=True)},
+        TerrainPatch(Extent(*facts["extent"]), **table("ground")),
     )

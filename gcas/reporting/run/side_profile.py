@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from gcas.reporting.run import marks, narrative
-from gcas.reporting.run.recording import Look, Recording
+from gcas.reporting.run.recording import CheckedPath, Recording
 from gcas.reporting.style import GREY, GROUND, PURPLE, VERMILION, Units, literal
 
 BEHIND_S = 2.0
@@ -18,19 +18,19 @@ _BUFFER: marks.Mark = {"color": VERMILION, "alpha": 0.35, "linewidth": 0}
 
 
 def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) -> None:
-    look, time_s = recording.looks.get(row), recording.columns["time_s"][row]
+    checked, time_s = recording.checked_paths.get(row), recording.columns["time_s"][row]
     at_flyup, ahead_m = row in recording.flyup_rows, recording.distance_m - recording.distance_m[row]
-    first, last = recording.row_at(time_s - (BEHIND_S if look else AHEAD_S)), recording.row_at(time_s + AHEAD_S)
-    reach_m = max(ahead_m[last], _LEAST_REACH_M, look.ahead_m[-1] if look else 0)
-    if look and look.is_recovery[0]:
+    first, last = recording.row_at(time_s - (BEHIND_S if checked else AHEAD_S)), recording.row_at(time_s + AHEAD_S)
+    reach_m = max(ahead_m[last], _LEAST_REACH_M, checked.ahead_m[-1] if checked else 0)
+    if checked and checked.is_recovery[0]:
         # The climb away would flatten what matters, so only some of it is shown.
-        shown = int(look.is_tightest.argmax()) + 2 + len(look.row) // 4
-        look = Look._make(values[:shown] for values in look)
-        reach_m = look.ahead_m[-1]
+        shown = int(checked.is_tightest.argmax()) + 2 + len(checked.row) // 4
+        checked = CheckedPath._make(values[:shown] for values in checked)
+        reach_m = checked.ahead_m[-1]
         # Unless the fly-up begins here, the aircraft goes another way than the prediction, over other ground.
         last = min(int(np.searchsorted(ahead_m, reach_m)), len(ahead_m) - 1) if at_flyup else row
     flown = slice(first, last + 1)
-    lowest, highest = _draw_layers(axes, recording, row, flown, look, units)
+    lowest, highest = _draw_layers(axes, recording, row, flown, checked, units)
     span = max(highest - lowest, units.height(_LEAST_SPAN_M))
     axes.set(
         xlim=(units.distance(ahead_m[first]), units.distance(reach_m)),
@@ -43,24 +43,24 @@ def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) 
         moment = f"fly-up {narrative.flyup_label(recording, recording.flyup_rows.index(row))}"
     axes.set_title(literal(f"From the side at {moment}, {time_s:.1f} s"))
     axes.legend(loc="upper center", ncols=3, columnspacing=1, fontsize=8, frameon=True, edgecolor="none")
-    if at_flyup and look and look.is_recovery[0]:
-        _add_close_up(axes, recording, row, flown, look, units)
+    if at_flyup and checked and checked.is_recovery[0]:
+        _add_close_up(axes, recording, row, flown, checked, units)
 
 
-def _add_close_up(axes: Axes, recording: Recording, row: int, flown: slice, look: Look, units: Units) -> None:
+def _add_close_up(axes: Axes, recording: Recording, row: int, flown: slice, checked: CheckedPath, units: Units) -> None:
     """After a steep dive the buffer is too thin to see, and the sky over the tightest point is free."""
-    tightest, buffer = int(look.is_tightest.argmax()), units.height(recording.columns["buffer_m"][row])
-    ground, (bottom, top) = units.height(look.ground_msl_m[tightest]), axes.get_ylim()
-    later = look.altitude_msl_m[look.ahead_m > 0.35 * look.ahead_m[-1]]
+    tightest, buffer = int(checked.is_tightest.argmax()), units.height(recording.columns["buffer_m"][row])
+    ground, (bottom, top) = units.height(checked.ground_msl_m[tightest]), axes.get_ylim()
+    later = checked.altitude_msl_m[checked.ahead_m > 0.35 * checked.ahead_m[-1]]
     if not (
         0 < _CLOSE_UP_RATIO * buffer < top - bottom and units.height(later).max(initial=ground) < (top + bottom) / 2
     ):
         return
     close_up = axes.inset_axes((0.56, 0.51, 0.42, 0.29))
-    _draw_layers(close_up, recording, row, flown, look, units)
-    around = [max(tightest - 2, 0), min(tightest + 3, len(look.row) - 1)]
+    _draw_layers(close_up, recording, row, flown, checked, units)
+    around = [max(tightest - 2, 0), min(tightest + 3, len(checked.row) - 1)]
     close_up.set(
-        xlim=units.distance(look.ahead_m[around]), ylim=(ground - 0.6 * buffer, ground + 1.6 * buffer), xticks=[]
+        xlim=units.distance(checked.ahead_m[around]), ylim=(ground - 0.6 * buffer, ground + 1.6 * buffer), xticks=[]
     )
     close_up.yaxis.set_major_locator(MaxNLocator(3))
     close_up.tick_params(labelsize=7)
@@ -69,7 +69,7 @@ def _add_close_up(axes: Axes, recording: Recording, row: int, flown: slice, look
 
 
 def _draw_layers(
-    axes: Axes, recording: Recording, row: int, flown: slice, look: Look | None, units: Units
+    axes: Axes, recording: Recording, row: int, flown: slice, checked: CheckedPath | None, units: Units
 ) -> tuple[float, float]:
     """Returns the lowest and highest of what there is to see."""
     columns, distance_m = recording.columns, recording.distance_m
@@ -83,36 +83,36 @@ def _draw_layers(
     axes.plot(0, altitude[row - flown.start], **marks.varied(here, label=None))
     if recording.summary["outcome"] == "impact" and flown.stop == len(distance_m):
         axes.plot(x[-1], altitude[-1], **marks.varied(marks.IMPACT, label=None))
-    if look and look.ahead_m[-1] > 0:
-        _draw_look(axes, look, units)
-    elif look:
-        label = f"Floor, {units.height.text(look.margin_m[0])}"
-        axes.fill_between(x, ground, ground + units.height(look.margin_m[0]), label=label, **_BUFFER)
+    if checked and checked.ahead_m[-1] > 0:
+        _draw_checked_path(axes, checked, units)
+    elif checked:
+        label = f"Floor, {units.height.text(checked.margin_m[0])}"
+        axes.fill_between(x, ground, ground + units.height(checked.margin_m[0]), label=label, **_BUFFER)
 
     lowest, highest = axes.dataLim.intervaly
     earth: marks.Mark = {"y2": units.height(_FAR_BELOW_M), "color": GROUND, "linewidth": 0, "zorder": 0.9}
-    if look:
+    if checked:
         axes.fill_between(
-            units.distance(look.ahead_m), units.height(look.ground_msl_m), step="post", alpha=0.4, **earth
+            units.distance(checked.ahead_m), units.height(checked.ground_msl_m), step="post", alpha=0.4, **earth
         )
     axes.fill_between(x, ground, label="Ground beneath", **earth)
     return lowest, highest
 
 
-def _draw_look(axes: Axes, look: Look, units: Units) -> None:
+def _draw_checked_path(axes: Axes, checked: CheckedPath, units: Units) -> None:
     x, ground, altitude = (
-        units.distance(look.ahead_m),
-        units.height(look.ground_msl_m),
-        units.height(look.altitude_msl_m),
+        units.distance(checked.ahead_m),
+        units.height(checked.ground_msl_m),
+        units.height(checked.altitude_msl_m),
     )
-    if look.is_recovery[0]:
+    if checked.is_recovery[0]:
         axes.plot(x, altitude, **marks.PREDICTED, zorder=4)
-        floor = units.height(look.floor_msl_m)
+        floor = units.height(checked.floor_msl_m)
         axes.fill_between(x, floor, altitude, color=PURPLE, alpha=0.3, linewidth=0, label="Buffer: prediction error")
     else:
         axes.plot(x, altitude, **marks.varied(marks.PREDICTED, label="Line that the trigger checks"), zorder=4)
-    if look.margin_m[0]:
-        label = f"Buffer{': the rest' if look.is_recovery[0] else ''}, {units.height.text(look.margin_m[0])}"
-        top = ground + units.height(look.margin_m)
+    if checked.margin_m[0]:
+        label = f"Buffer{': the rest' if checked.is_recovery[0] else ''}, {units.height.text(checked.margin_m[0])}"
+        top = ground + units.height(checked.margin_m)
         axes.fill_between(x, ground, top, step="post", label=label, **_BUFFER)
     axes.step(x, ground, where="post", color=GREY, linewidth=1, label="Highest ground in corridor")

@@ -12,9 +12,9 @@ from gcas.core.units import MPS_PER_KT
 from gcas.reporting.page import Custom
 from gcas.reporting.relief import HEIGHT_COLOURS
 from gcas.reporting.run import marks, narrative
-from gcas.reporting.run.ground import Ground
+from gcas.reporting.run.ground import TerrainPatch
 from gcas.reporting.run.histories import clearance_ceiling_m, spans_s
-from gcas.reporting.run.recording import Columns, Look, Recording
+from gcas.reporting.run.recording import CheckedPath, Columns, Recording
 from gcas.reporting.run.side_profile import AHEAD_S, BEHIND_S
 from gcas.reporting.run.views import viewing_bearing_rad
 from gcas.reporting.style import GREY, GROUND, YELLOW, Units
@@ -31,9 +31,9 @@ def viewer(recording: Recording, units: Units) -> Custom:
 
 
 def _flight(recording: Recording, units: Units) -> dict[str, Any]:
-    columns, ground, looks = recording.columns, recording.ground, recording.looks
+    columns, ground, checked_paths = recording.columns, recording.ground, recording.checked_paths
     events = narrative.events(recording)[:_MOST_EVENTS]
-    rows = {*looks, *(event.row for event in events), *_telling_rows(columns)}
+    rows = {*checked_paths, *(event.row for event in events), *_telling_rows(columns)}
     frames = np.array(sorted(rows))
     flown = _path(columns, frames, ground, units) | {
         "hits": recording.summary["outcome"] == "impact",
@@ -54,17 +54,20 @@ def _flight(recording: Recording, units: Units) -> dict[str, Any]:
             "hits": recording.unprotected.outcome == "impact"
         }
     warnings_s, flyups_s = spans_s(recording)
-    is_recovery = any(look.is_recovery[0] for look in looks.values())
+    is_recovery = any(checked.is_recovery[0] for checked in checked_paths.values())
     return {
-        "enabled": bool(looks),
-        "checked": marks.PREDICTED["label"] if is_recovery else "Line that the trigger checks",
+        "enabled": bool(checked_paths),
+        "checked_name": marks.PREDICTED["label"] if is_recovery else "Line that the trigger checks",
         "rows": frames.tolist(),
         "stops": np.flatnonzero(np.isin(frames, [*recording.whole_rows, *(event.row for event in events)])).tolist(),
         "rows_per_s": CYCLES_PER_S,
         "opening_row": next(iter(recording.flyup_rows), recording.lowest_row),
         "flown": flown,
         "unprotected": unprotected,
-        "looks": [_look(looks[row], ground, units) if row in looks else None for row in frames.tolist()],
+        "checked_paths": [
+            _checked_path(checked_paths[row], ground, units) if row in checked_paths else None
+            for row in frames.tolist()
+        ],
         "ground": _surface(ground, units),
         "bearing": viewing_bearing_rad(recording),
         "events": [(event.row, f"{event.name}, {columns['time_s'][event.row]:.1f} s") for event in events],
@@ -94,13 +97,13 @@ def _telling_rows(columns: Columns) -> list[int]:
     return sorted(rows)
 
 
-def _path(columns: Columns, rows: Any, ground: Ground, units: Units) -> dict[str, Any]:
+def _path(columns: Columns, rows: Any, ground: TerrainPatch, units: Units) -> dict[str, Any]:
     picked = {name: values[rows] for name, values in columns.items()}
     timing = {"time": _listed(picked["time_s"], 3), "clearance": _listed(units.height(picked["clearance_m"]))}
     return _positions(picked, ground, units) | timing
 
 
-def _positions(path: Columns, ground: Ground, units: Units) -> dict[str, Any]:
+def _positions(path: Columns, ground: TerrainPatch, units: Units) -> dict[str, Any]:
     east_m, north_m = ground.east_north_m(path["latitude_deg"], path["longitude_deg"])
     return {
         "east": _listed(units.distance(east_m), 3),
@@ -109,20 +112,20 @@ def _positions(path: Columns, ground: Ground, units: Units) -> dict[str, Any]:
     }
 
 
-def _look(whole: Look, ground: Ground, units: Units) -> dict[str, Any]:
+def _checked_path(whole: CheckedPath, ground: TerrainPatch, units: Units) -> dict[str, Any]:
     points = np.arange(0, len(whole.row), (len(whole.row) - 1) // _MOST_LOOK_POINTS + 1)
-    look = Look._make(values[points] for values in whole)
-    return _positions(look._asdict(), ground, units) | {
-        "ahead": _listed(units.distance(look.ahead_m), 3),
-        "half_width": _listed(units.distance(look.half_width_m), 3),
-        "floor": _listed(units.height(look.floor_msl_m)),
+    checked = CheckedPath._make(values[points] for values in whole)
+    return _positions(checked._asdict(), ground, units) | {
+        "ahead": _listed(units.distance(checked.ahead_m), 3),
+        "half_width": _listed(units.distance(checked.half_width_m), 3),
+        "floor": _listed(units.height(checked.floor_msl_m)),
         "ground": _listed(units.height(np.fmax.reduceat(whole.ground_msl_m, points))),
-        "margin": round(units.height(look.margin_m[0]), 1),
-        "is_recovery": bool(look.is_recovery[0]),
+        "margin": round(units.height(checked.margin_m[0]), 1),
+        "is_recovery": bool(checked.is_recovery[0]),
     }
 
 
-def _surface(ground: Ground, units: Units) -> dict[str, Any]:
+def _surface(ground: TerrainPatch, units: Units) -> dict[str, Any]:
     heights = units.height(ground.heights_m[::_SURFACE_STRIDE, ::_SURFACE_STRIDE].astype(float))
     known = heights[np.isfinite(heights)]
     east, north = (_listed(units.distance(axis_m[::_SURFACE_STRIDE]), 4) for axis_m in ground.axes_m)

@@ -109,7 +109,7 @@ def _draw_paths(axes: Axes, recording: Recording, project: Projection) -> None:
     if rows := recording.flyup_rows:
         axes.plot(x, marks.during(recording.columns["flyup_active"], y), **marks.FLYUP)
         axes.plot(x[rows], y[rows], **marks.TRIGGER)
-        if (look := recording.looks.get(rows[0])) and look.is_recovery[0]:
-            axes.plot(*project(look._asdict()), **marks.PREDICTED, **marks.ON_RELIEF, zorder=1.5)
+        if (checked := recording.checked_paths.get(rows[0])) and checked.is_recovery[0]:
+            axes.plot(*project(checked._asdict()), **marks.PREDICTED, **marks.ON_RELIEF, zorder=1.5)
     if recording.summary["outcome"] == "impact":
         axes.plot(x[-1], y[-1], **marks.IMPACT)

@@ -34,7 +34,7 @@ async function draw() {
   while (shown !== slider.value) {
     shown = slider.value;
     const frame = flight.stops.findLast((stop) => flight.rows[stop] <= Number(shown));
-    await Promise.all(views.map((view) => view(frame, flight.looks[frame])));
+    await Promise.all(views.map((view) => view(frame, flight.checked_paths[frame])));
     byId("clock").textContent = `${times[frame].toFixed(1)} s`;
     byId("readout").textContent = readout(frame);
     await new Promise(requestAnimationFrame);

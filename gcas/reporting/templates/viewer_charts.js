@@ -13,15 +13,15 @@ const curve = (name, x, y, color, line, more) => ({
 function profileView(element, flight) {
   const { flown, colours, units } = flight;
 
-  return (frame, look) => {
+  return (frame, checked) => {
     // A predicted recovery goes another way than the flight does, so only one of them is shown ahead.
-    const [from, to] = [flown.time[frame] - flight.behind_s, flown.time[frame] + (look?.is_recovery ? 0 : flight.ahead_s)];
+    const [from, to] = [flown.time[frame] - flight.behind_s, flown.time[frame] + (checked?.is_recovery ? 0 : flight.ahead_s)];
     const near = (values) => values.filter((_, other) => flown.time[other] >= from && flown.time[other] <= to);
     const x = near(flown.distance).map((distance) => distance - flown.distance[frame]);
     const [altitude, terrain] = [near(flown.altitude), near(flown.terrain)];
     // The climb away runs off the top, or it would flatten what matters.
-    const heights = [altitude, terrain, look?.ground].flat().filter(Number.isFinite);
-    const [lowest, highest] = [Math.min(...heights, ...(look?.floor ?? [])), Math.max(...heights)];
+    const heights = [altitude, terrain, checked?.ground].flat().filter(Number.isFinite);
+    const [lowest, highest] = [Math.min(...heights, ...(checked?.floor ?? [])), Math.max(...heights)];
     const span = Math.max(highest - lowest, 200 / units.height_m);
     const range = [lowest - 0.08 * span, lowest + 1.25 * span];
     const band = (name, along, under, over, fillcolor, shape) => [
@@ -31,18 +31,18 @@ function profileView(element, flight) {
     const earth = (name, along, over, colour, shape) =>
       band(name, along, along.map(() => range[0]), over.map((height) => height ?? range[0]), colour, shape);
 
-    const looksAhead = look?.ahead.at(-1) > 0;
-    const traces = earth(looksAhead ? "" : "Ground beneath", x, terrain, colours.ground);
-    if (look && !looksAhead) {
-      traces.unshift(...earth("Floor", x, terrain.map((height) => height + look.margin), `${colours.impact}66`));
-    } else if (look) {
-      const buffered = look.ground.map((height) => (height === null ? range[0] : height + look.margin));
+    const reachesAhead = checked?.ahead.at(-1) > 0;
+    const traces = earth(reachesAhead ? "" : "Ground beneath", x, terrain, colours.ground);
+    if (checked && !reachesAhead) {
+      traces.unshift(...earth("Floor", x, terrain.map((height) => height + checked.margin), `${colours.impact}66`));
+    } else if (checked) {
+      const buffered = checked.ground.map((height) => (height === null ? range[0] : height + checked.margin));
       traces.unshift(
-        ...earth("Buffer", look.ahead, buffered, `${colours.impact}66`, "hv"),
-        ...earth("Highest ground in corridor", look.ahead, look.ground, colours.ground, "hv"),
+        ...earth("Buffer", checked.ahead, buffered, `${colours.impact}66`, "hv"),
+        ...earth("Highest ground in corridor", checked.ahead, checked.ground, colours.ground, "hv"),
       );
-      if (look.is_recovery) traces.push(...band("Error bound", look.ahead, look.floor, look.altitude, `${colours.predicted}55`));
-      traces.push(curve(flight.checked, look.ahead, look.altitude, colours.predicted));
+      if (checked.is_recovery) traces.push(...band("Error bound", checked.ahead, checked.floor, checked.altitude, `${colours.predicted}55`));
+      traces.push(curve(flight.checked_name, checked.ahead, checked.altitude, colours.predicted));
     }
     traces.push(
       curve("", x, altitude, colours.pilot),

@@ -19,7 +19,7 @@ function sceneView(element, flight) {
   const nowhere = { east: [], north: [], altitude: [] };
 
   const moving = [
-    { ...line(flight.checked, nowhere, colours.predicted), showlegend: flight.enabled },
+    { ...line(flight.checked_name, nowhere, colours.predicted), showlegend: flight.enabled },
     { ...mesh("Scanned corridor", colours.predicted, 0.4), showlegend: flight.enabled },
     { ...mesh("Aircraft", colours.unprotected, 1), showlegend: false },
     { ...line("Height", nowhere, colours.quiet, { width: 2 }), showlegend: false },
@@ -80,15 +80,15 @@ function sceneView(element, flight) {
   }
 
   // The floor of the corridor, as a level strip under each stretch of the path.
-  function corridor(look) {
+  function corridor(checked) {
     const shape = { x: [], y: [], z: [], i: [], j: [], k: [] };
-    for (let stretch = 0; stretch < look.east.length - 1; stretch++) {
-      const track = Math.atan2(look.north[stretch + 1] - look.north[stretch], look.east[stretch + 1] - look.east[stretch]);
+    for (let stretch = 0; stretch < checked.east.length - 1; stretch++) {
+      const track = Math.atan2(checked.north[stretch + 1] - checked.north[stretch], checked.east[stretch + 1] - checked.east[stretch]);
       const first = shape.x.length;
       for (const [point, side] of [[stretch, 1], [stretch, -1], [stretch + 1, -1], [stretch + 1, 1]]) {
-        shape.x.push(look.east[point] - side * look.half_width[point] * Math.sin(track));
-        shape.y.push(look.north[point] + side * look.half_width[point] * Math.cos(track));
-        shape.z.push(look.floor[point]);
+        shape.x.push(checked.east[point] - side * checked.half_width[point] * Math.sin(track));
+        shape.y.push(checked.north[point] + side * checked.half_width[point] * Math.cos(track));
+        shape.z.push(checked.floor[point]);
       }
       shape.i.push(first, first);
       shape.j.push(first + 1, first + 2);
@@ -97,8 +97,8 @@ function sceneView(element, flight) {
     return shape;
   }
 
-  return (frame, look) => {
-    const path = look ?? nowhere;
+  return (frame, checked) => {
+    const path = checked ?? nowhere;
     const twice = (name) => [flown[name][frame], flown[name][frame]];
     const shapes = [
       { x: path.east, y: path.north, z: path.altitude },
