@@ -22,6 +22,7 @@ Crs = Annotated[str | None, typer.Option(help="The coordinate system, such as EP
 Unit = Annotated[Literal["m", "ft", "us-ft"] | None, typer.Option(help="The heights' unit, if the file lacks it.")]
 VoidHeight = Annotated[float | None, typer.Option(help="The height of every void, such as 0 where voids are sea.")]
 SeaLevel = Annotated[float | None, typer.Option(help="Raise lower ground, such as the sea floor, to this height.")]
+Scale = Annotated[float, typer.Option(help="Enlarge the ground this many times, as terrain.scale does.")]
 
 
 @app.command()
@@ -34,6 +35,7 @@ def info(
     height_unit: Unit = None,
     void_height_m: VoidHeight = None,
     sea_level_m: SeaLevel = None,
+    scale: Scale = 1.0,
     as_json: AsJson = False,
 ) -> None:
     """Show the extent, spacing, heights and voids of a source, and draw its relief."""
@@ -47,7 +49,9 @@ def info(
         raise InputError(
             '"flat" is level everywhere, at terrain.elevation_m. Name a source with relief, like "sierra".'
         )
-    terrain = _open(source, crs, height_unit, void_height_m, sea_level_m)
+    terrain = _open(
+        source, crs=crs, height_unit=height_unit, void_height_m=void_height_m, sea_level_m=sea_level_m, scale=scale
+    )
     posts = sum(tile.grid.box.size for tile in terrain.tiles)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=posts < _QUIET_POSTS or not console.is_terminal) as progress:
@@ -80,12 +84,15 @@ def height(
     height_unit: Unit = None,
     void_height_m: VoidHeight = None,
     sea_level_m: SeaLevel = None,
+    scale: Scale = 1.0,
     as_json: AsJson = False,
 ) -> None:
     """Show the height of the ground at one point."""
     if not (abs(lat) <= 90 and abs(lon) <= 360):
         raise InputError(f"--lat {lat} --lon {lon}: latitude runs from -90 to 90 and longitude from -180 to 180.")
-    terrain = _open(source, crs, height_unit, void_height_m, sea_level_m)
+    terrain = _open(
+        source, crs=crs, height_unit=height_unit, void_height_m=void_height_m, sea_level_m=sea_level_m, scale=scale
+    )
     height_m = terrain.height_m(lat, lon)
     if as_json:
         print_json({"height_m": None if height_m is None else round(height_m, 3)})
@@ -97,15 +104,12 @@ def height(
         typer.echo(f"unknown: off the map, which spans {terrain.extent}.")
 
 
-def _open(
-    source: str, crs: str | None, unit: str | None, void_height_m: float | None, sea_level_m: float | None
-) -> "Terrain":
+def _open(source: str, **table: object) -> "Terrain":
     from pydantic import ValidationError
 
     from gcas.scenario.terrain import TerrainSettings
     from gcas.world.terrain import open_terrain
 
-    table = {"crs": crs, "height_unit": unit, "void_height_m": void_height_m, "sea_level_m": sea_level_m}
     try:
         settings = TerrainSettings.model_validate({"source": source, **table})
     except ValidationError as error:

@@ -36,6 +36,8 @@ class TerrainSettings(RasterSettings):
     """A bundled name, a raster file, a folder of tiles, or "flat"."""
     elevation_m: float = Field(0.0, ge=-500, le=9000)
     """The height of "flat" ground."""
+    scale: float = Field(1.0, ge=0.1, le=10)
+    """Enlarge the ground this many times, about the middle of the map and sea level. Slopes stay the same."""
     beyond_edge: Annotated[Edge, any_spelling(Edge)] = "stop"
     """Whether a run ends at the edge of the map, or the map is mirrored without end."""
 

@@ -34,6 +34,10 @@ class Extent:
     def width_deg(self) -> float:
         return self.east_deg - self.west_deg + 360 * (self.east_deg < self.west_deg)
 
+    @property
+    def middle_deg(self) -> tuple[float, float]:
+        return (self.south_deg + self.north_deg) / 2, (self.west_deg + self.width_deg / 2 + 180) % 360 - 180
+
     def holds(self, latitude_deg: float, longitude_deg: float) -> bool:
         return (
             self.south_deg <= latitude_deg <= self.north_deg and (longitude_deg - self.west_deg) % 360 <= self.width_deg

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pyproj
@@ -38,6 +39,27 @@ def degrees_per_metre(latitude_deg: float) -> tuple[float, float]:
     return math.degrees(1 / meridian_m), math.degrees(1 / (normal_m * math.cos(latitude)))
 
 
+class Enlargement(NamedTuple):
+    """Each place keeps its bearing from a middle, and lies `scale` times as far from it."""
+
+    scale: float = 1.0
+    latitude_deg: float = 0.0
+    longitude_deg: float = 0.0
+
+    def moved(self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike, back: bool = False) -> tuple[Floats, Floats]:
+        latitudes, longitudes = np.asarray(latitudes_deg, float), np.asarray(longitudes_deg, float)
+        if self.scale == 1:
+            return latitudes, longitudes
+        middle = np.full(latitudes.shape, self.longitude_deg), np.full(latitudes.shape, self.latitude_deg)
+        bearings_deg, _, distances_m = ELLIPSOID.inv(*middle, longitudes, latitudes)
+        distances_m = np.minimum(distances_m * (1 / self.scale if back else self.scale), math.pi * ELLIPSOID.b)
+        longitudes, latitudes, _ = ELLIPSOID.fwd(*middle, bearings_deg, distances_m)
+        return latitudes, longitudes
+
+
+TRUE_SIZE = Enlargement()
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """An endless lattice of posts, of which `box` holds data. A post lies at `origin + steps @ (column, row)`."""
@@ -46,6 +68,7 @@ class Grid:
     origin: Floats
     steps: Floats
     box: Box
+    enlargement: Enlargement = TRUE_SIZE
 
     @classmethod
     def of_pixels(cls, crs: str, transform: tuple[float, ...], rows: int, columns: int) -> "Grid":
@@ -74,7 +97,8 @@ class Grid:
         self, latitudes_deg: ArrayLike, longitudes_deg: ArrayLike, near: tuple[float, float] | None = None
     ) -> tuple[Floats, Floats]:
         """Fractional columns and rows, NaN where the projection has none. Longitudes wrap towards `near`."""
-        x, y = _from_wgs84(self.crs).transform(longitudes_deg, latitudes_deg)
+        latitudes, longitudes = self.enlargement.moved(latitudes_deg, longitudes_deg, back=True)
+        x, y = _from_wgs84(self.crs).transform(longitudes, latitudes)
         known = np.isfinite(x) & np.isfinite(y)
         return self._position_of(np.where(known, x, np.nan), np.where(known, y, np.nan), near or self.middle)
 
@@ -92,6 +116,7 @@ class Grid:
     def place(self, columns: ArrayLike, rows: ArrayLike) -> tuple[Floats, Floats]:
         """Latitudes and longitudes, NaN where the projection has none."""
         longitudes, latitudes = _from_wgs84(self.crs).transform(*self._coordinates(columns, rows), direction="INVERSE")
+        latitudes, longitudes = self.enlargement.moved(latitudes, longitudes)
         known = np.isfinite(latitudes) & np.isfinite(longitudes)
         return np.where(known, latitudes, np.nan), (np.where(known, longitudes, np.nan) + 180) % 360 - 180
 
@@ -134,7 +159,7 @@ class Grid:
         """One post in each stride, from the first post of the box."""
         rows, columns = (math.ceil(posts / stride) for posts in self.box.shape)
         first = self.origin + self.steps @ (self.box.left, self.box.top)
-        return Grid(self.crs, first, self.steps * stride, Box(0, 0, rows, columns))
+        return replace(self, origin=first, steps=self.steps * stride, box=Box(0, 0, rows, columns))
 
     def covering(self, boxes: list[Box]) -> "Grid":
         tops, lefts, bottoms, rights = zip(*boxes, strict=True)

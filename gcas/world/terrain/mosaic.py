@@ -12,7 +12,7 @@ from gcas.world.terrain.grid import Grid
 from gcas.world.terrain.posts import BLOCK_POSTS, Box, Posts
 from gcas.world.terrain.tiles import Tile
 
-MOST_POSTS_FOR_COLLAR = 64_000_000
+MOST_POSTS_READ_WHOLE = 64_000_000
 _CHUNK_SHAPE = 256, 16384
 
 
@@ -88,7 +88,7 @@ class Mosaic:
         A reprojected raster has a collar of no data outside these. It is the edge of the map: filled like a void, it
         would be a wall. Finding it takes a pass over every post, so a very large map keeps the wall.
         """
-        if sum(box.size for box in self.boxes) > MOST_POSTS_FOR_COLLAR:
+        if sum(box.size for box in self.boxes) > MOST_POSTS_READ_WHOLE:
             return None
         # The last column is negated, so that both sides shrink to their least.
         sides = np.full((2, self.grid.box.shape[0]), np.inf)

@@ -44,7 +44,7 @@ class Sheet:
         return posts
 
     def _fill_block(self, block: Box) -> Posts:
-        return fill_block(self._unfilled, block, self.grid.spacing_m)
+        return fill_block(self._unfilled, block, self.grid.spacing_m, self.grid.enlargement.scale)
 
     def reader(self, strides: tuple[int, int]) -> Reader:
         """Filled posts, of one column and one row in each stride."""

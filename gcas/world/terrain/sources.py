@@ -12,9 +12,10 @@ from gcas.core import bundled
 from gcas.core.errors import InputError, suggest
 from gcas.core.settings import written_path
 from gcas.scenario.terrain import BUNDLED_TERRAIN, RasterSettings, TerrainSettings
-from gcas.world.terrain.grid import WGS84, Grid
+from gcas.world.terrain.enlarging import enlarged
+from gcas.world.terrain.grid import TRUE_SIZE, WGS84, Enlargement, Grid
 from gcas.world.terrain.terrain import Terrain
-from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile
+from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile, scaled_heights_m
 
 MOST_TILES = 30_000
 TILE_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.gz", ".dt0", ".dt1", ".dt2", ".asc", ".dem", ".img", ".bil", ".flt")
@@ -36,18 +37,31 @@ def open_source(source: str, reading: RasterSettings, ground: TerrainSettings) -
     """Any source, read as `reading` says and with the edges of `ground`."""
     mirror = ground.beyond_edge == "mirror"
     path = bundled.TERRAIN / "sierra.tif" if source == "sierra" else written_path(source).absolute()
-    key = (source, path, mirror, ground.elevation_m, *(getattr(reading, name) for name in RasterSettings.model_fields))
+    enlargement = _enlargement(ground)
+    stated = tuple(getattr(reading, name) for name in RasterSettings.model_fields)
+    key = source, path, mirror, ground.elevation_m, enlargement, stated
     with _opening:
         if key not in _opened or any(_stamp(file) != stamp for file, stamp in _opened[key][1].items()):
-            tiles, watched = _open_tiles(source, path, reading, ground.elevation_m)
+            tiles, watched = _open_tiles(source, path, reading, ground)
+            if ground.scale != 1 and source != "flat":
+                tiles = enlarged(tiles, enlargement)
             _opened[key] = Terrain(source, tiles, mirror and source != "flat"), {file: _stamp(file) for file in watched}
         return _opened[key][0]
 
 
-def _open_tiles(source: str, path: Path, reading: RasterSettings, elevation_m: float) -> tuple[list[Tile], list[Path]]:
+def _enlargement(ground: TerrainSettings) -> Enlargement:
+    """The onboard map is enlarged about the middle of the true ground too, so that the two stay in register."""
+    if ground.scale == 1:
+        return TRUE_SIZE
+    return Enlargement(ground.scale, *open_terrain(ground.model_copy(update={"scale": 1.0})).extent.middle_deg)
+
+
+def _open_tiles(
+    source: str, path: Path, reading: RasterSettings, ground: TerrainSettings
+) -> tuple[list[Tile], list[Path]]:
     """The tiles, and the files and folders that a change to them would touch."""
     if source in ("flat", "cumberland"):
-        return [_flat(elevation_m) if source == "flat" else _cumberland()], []
+        return [_flat(ground) if source == "flat" else _cumberland()], []
     if not source or not path.exists():
         table = "terrain" if isinstance(reading, TerrainSettings) else "map"
         raise InputError(
@@ -97,10 +111,10 @@ def _tile_names(source: str, files: list[Path]) -> list[str]:
     return names
 
 
-def _flat(elevation_m: float) -> ArrayTile:
+def _flat(ground: TerrainSettings) -> ArrayTile:
     step, shape = 1 / _FLAT_POSTS_PER_DEG, (180 * _FLAT_POSTS_PER_DEG + 1, 360 * _FLAT_POSTS_PER_DEG + 1)
     grid = Grid.of_pixels(WGS84, (step, 0, -180 - step / 2, 0, -step, 90 + step / 2), *shape)
-    return ArrayTile(grid, np.broadcast_to(np.float32(elevation_m), shape))
+    return ArrayTile(grid, np.broadcast_to(scaled_heights_m(np.array([ground.elevation_m], "f4"), ground.scale), shape))
 
 
 def _cumberland() -> ArrayTile:

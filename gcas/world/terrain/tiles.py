@@ -1,6 +1,7 @@
 """A tile is one grid of heights: a raster file, or an array in memory."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
@@ -13,7 +14,7 @@ from gcas.core.compiled import Floats32
 from gcas.core.errors import InputError
 from gcas.scenario.terrain import RasterSettings
 from gcas.world.terrain import ascii_grid, gdal, header
-from gcas.world.terrain.grid import Grid
+from gcas.world.terrain.grid import Enlargement, Grid
 from gcas.world.terrain.posts import Box
 
 # The shore of the Dead Sea and Everest, with room to spare.
@@ -40,6 +41,20 @@ class Tile(Protocol):
 
     def read(self, box: Box) -> Reading: ...
 
+    def enlarged(self, enlargement: Enlargement) -> "Tile": ...
+
+
+def scaled_heights_m(heights_m: Floats32, scale: float) -> Floats32:
+    if scale == 1:
+        return heights_m
+    for limit_m, extreme in ((HIGHEST_LAND_M, np.fmax), (LOWEST_LAND_M, np.fmin)):
+        if (extreme_m := float(extreme.reduce(heights_m, axis=None))) * scale / limit_m > 1:
+            raise InputError(
+                f"terrain.scale = {scale:g} would take ground at {extreme_m:,.0f} m to {extreme_m * scale:,.0f} m, "
+                f"past the limit of {limit_m:,.0f} m. That ground allows at most {100 * limit_m // extreme_m / 100:g}."
+            )
+    return heights_m * np.float32(scale)
+
 
 @dataclass(frozen=True, eq=False)
 class ArrayTile:
@@ -48,6 +63,10 @@ class ArrayTile:
 
     def read(self, box: Box) -> Reading:
         return Reading(self.heights_m[box.within(self.grid.box)], 0)
+
+    def enlarged(self, enlargement: Enlargement) -> "ArrayTile":
+        grid = replace(self.grid, enlargement=enlargement)
+        return ArrayTile(grid, scaled_heights_m(self.heights_m, enlargement.scale))
 
 
 class FileTile:
@@ -73,7 +92,13 @@ class FileTile:
 
     def read(self, box: Box) -> Reading:
         self.check()
-        return self._read(box)
+        heights_m, implausible = self._read(box)
+        return Reading(scaled_heights_m(heights_m, self.grid.enlargement.scale), implausible)
+
+    def enlarged(self, enlargement: Enlargement) -> "FileTile":
+        tile = copy(self)
+        tile.grid = replace(self.grid, enlargement=enlargement)
+        return tile
 
     def check(self) -> None:
         """Find a truncated file or a wrong unit now, even if the ground that is asked for does not show it."""
