@@ -73,7 +73,7 @@ class Result(Displayed, plain_result.Result):
             folder: Where to write them. It is made if need be.
             units: "si" or "aviation", for the text and figures. Data files are always SI.
         """
-        from gcas.reporting.folder import ResultFolder
+        from gcas.core.folder import ResultFolder
         from gcas.reporting.run.files import save_run
         from gcas.reporting.style import units_named
 

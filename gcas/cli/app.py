@@ -1,6 +1,7 @@
 """The `gcas` command. Each sub-command imports what it needs when it runs, so that help is instant."""
 
 import io
+import os
 import sys
 
 import typer
@@ -39,3 +40,6 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {plain(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        if "--json" in sys.argv:
+            os.dup2(2, 1)  # A user's part may yet print as the process ends.

@@ -30,11 +30,12 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Draw the report, figures and exports again from stored results, without flying."""
-    kind = _kind_of_results(path)
+    from gcas.core.folder import ResultFolder
+
+    kind = ResultFolder(path).kind()
     if animation and kind != "run":
         raise InputError(f"--animation is for a single run, and {path} holds a {kind}. Replay one of its cases first.")
 
-    from gcas.reporting.folder import ResultFolder
     from gcas.reporting.style import UNITS
 
     folder, formats = ResultFolder(path), [file_format.value for file_format in figures or []]
@@ -60,14 +61,3 @@ def report(
         print_json({"type": kind, "files": [str(path / name) for name in names]})
     else:
         print(plain(f"Wrote {', '.join(names)} in {path}"))
-
-
-def _kind_of_results(path: Path) -> str:
-    from gcas.core.storage import read_json
-
-    try:
-        return str(read_json(path / "summary.json").get("type", "run"))
-    except (OSError, ValueError, AttributeError) as error:
-        raise InputError(
-            f"{path}: no readable summary.json. Name a folder that a gcas command has finished writing."
-        ) from error

@@ -19,7 +19,7 @@ from gcas.cli.terminal import (
 )
 
 if TYPE_CHECKING:
-    from gcas.reporting.folder import ResultFolder
+    from gcas.core.folder import ResultFolder
     from gcas.reporting.run.recording import Recording
     from gcas.reporting.style import Units
 
@@ -48,7 +48,7 @@ def run(
     loaded = load_scenario(scenario, overrides_from(assignments))
 
     from gcas.api.runs import simulate
-    from gcas.reporting.folder import ResultFolder
+    from gcas.core.folder import ResultFolder
     from gcas.reporting.page import REPORT_FILE
     from gcas.reporting.run.files import RUN_FILES, save_run
     from gcas.reporting.style import UNITS

@@ -68,7 +68,7 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
 
 def show(folder: Path, results: "Reported", as_json: bool) -> None:
     """Save the figures and the report beside the results, and print the summary."""
-    from gcas.reporting.folder import ResultFolder
+    from gcas.core.folder import ResultFolder
     from gcas.reporting.page import REPORT_FILE
     from gcas.reporting.study_files import figures_of, tables_of, write_report
 

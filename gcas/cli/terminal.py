@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gcas.cli.json_output import json_stream, reserve_for_json
+
 if TYPE_CHECKING:
     from gcas.core.registry import PartKind
 
@@ -21,7 +23,9 @@ _PART_KEYS: dict[str, "PartKind"] = {
     r"pilot\W\d+\W+fly": "pilot",
 }
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+AsJson = Annotated[
+    bool, typer.Option("--json", help="Print one JSON document and nothing else.", callback=reserve_for_json)
+]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one key, as in gcas.enabled=false.")
 ]
@@ -33,7 +37,7 @@ def plain(text: object) -> str:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(document, indent=1, allow_nan=False))
+    print(json.dumps(document, indent=1, allow_nan=False), file=json_stream())
 
 
 def overrides_from(assignments: list[str] | None) -> dict[str, Any]:

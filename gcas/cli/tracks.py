@@ -10,7 +10,7 @@ from gcas.cli.study_terminal import print_tables
 from gcas.cli.terminal import plain, print_json
 
 if TYPE_CHECKING:
-    from gcas.reporting.folder import ResultFolder
+    from gcas.core.folder import ResultFolder
     from gcas.tracks import CleanTrack
     from gcas.tracks.forecasting.findings import Findings
 
@@ -29,8 +29,8 @@ def open_track(path: Path, units: str, aircraft: str | None = None) -> "CleanTra
 
 
 def folder_with_room(path: Path) -> "ResultFolder":
+    from gcas.core.folder import ResultFolder
     from gcas.reporting.findings import FINDINGS_FILES
-    from gcas.reporting.folder import ResultFolder
 
     folder = ResultFolder(path)
     folder.require_room_for(FINDINGS_FILES)

@@ -16,6 +16,9 @@ from gcas.core.units import KG_PER_LB, M_PER_FT, MPS_PER_KT
 # The SI suffix of a key, the other suffix that it takes, and the factor from that to SI.
 OTHER_UNITS = {"_m": ("_ft", M_PER_FT), "_mps": ("_kt", MPS_PER_KT), "_kg": ("_lb", KG_PER_LB)}
 MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 20
+TOO_DEEP = f"tables and lists are nested more than {MAX_DEPTH} deep. No key needs that."
+TOO_LARGE = "a whole number is too large. The limit is about 9.2e18."
 # Pydantic's own words for these faults are Python's, not TOML's.
 _IN_TOML_TERMS = {
     "dict_type": "should be one table of keys",
@@ -95,16 +98,41 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES:,} bytes for a settings file.")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from error
+    try:
+        return parse_toml(text, str(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path}: not valid TOML: {error}. Text needs straight quotes, numbers a decimal point, "
             "and a Windows path 'single quotes'."
         ) from error
+
+
+def parse_toml(text: str, origin: str) -> dict[str, Any]:
+    """Raises tomllib's own error for bad syntax, and InputError for what no settings could hold."""
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        raise
+    except (RecursionError, ValueError) as error:  # Python refuses to read a number of thousands of digits.
+        raise InputError(f"{origin}: {TOO_DEEP if isinstance(error, RecursionError) else TOO_LARGE}") from None
+    require_modest(table, f"{origin}: ")
+    return table
+
+
+def require_modest(value: Any, prefix: str = "", keys: tuple[Any, ...] = ()) -> None:
+    """Refuse nesting that would exhaust the stack, and a whole number beyond TOML's 64 bits."""
+    if len(keys) > MAX_DEPTH:
+        raise InputError(f"{prefix}{keys[0]!s:.60}: {TOO_DEEP}")
+    if isinstance(value, int) and value.bit_length() > 63:
+        raise InputError(f"{prefix}{'.'.join(map(str, keys))}: {TOO_LARGE}")
+    if isinstance(value, dict | list | tuple):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            require_modest(inner, prefix, (*keys, key))
 
 
 def parse_table(kind: type[Table], table: Mapping[str, Any], origin: str) -> Table:

@@ -1,4 +1,4 @@
-"""Writing files so that an interruption leaves the old one or the new one, never half of either."""
+"""Reading stored files, and writing them so that an interruption leaves the old one or the new one, never half."""
 
 import json
 import os
@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from gcas.core.errors import InputError
 
 
 @contextmanager
@@ -23,6 +25,19 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_json(path: Path, document: Any) -> None:
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(document, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+@contextmanager
+def reading_stored(
+    path: Path, cure: str = "Restore it, or make the results again elsewhere."
+) -> Iterator[Path]:
+    """Turn a library's complaint about a missing, truncated or damaged file into one message that names it."""
+    try:
+        yield path
+    except InputError:
+        raise
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path}: missing, truncated or damaged. {cure} ({error})") from error
 
 
 def read_json(path: Path) -> Any:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from gcas.core.folder import ResultFolder
 from gcas.reporting import page
-from gcas.reporting.folder import ResultFolder
 from gcas.reporting.style import Units
 from gcas.studies.tables import Table
 from gcas.tracks.forecasting.findings import SUMMARY_FILE, TABLE_FILE, Findings

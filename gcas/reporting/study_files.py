@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from gcas.core.errors import InputError, suggest
+from gcas.core.folder import ResultFolder
 from gcas.reporting.comparison_figures import comparison_figures
-from gcas.reporting.folder import ResultFolder
 from gcas.reporting.page import REPORT_FILE, Page, Picture, Section
 from gcas.reporting.study_figures import rare_figures, study_figures
 from gcas.reporting.study_pages import comparison_page, rare_page, study_page

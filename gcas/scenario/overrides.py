@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gcas.core.errors import InputError
-from gcas.core.settings import OTHER_UNITS
+from gcas.core.settings import MAX_DEPTH, OTHER_UNITS, TOO_DEEP, parse_toml, require_modest
 
 _SUFFIXES = "|".join([*OTHER_UNITS, *(other for other, _ in OTHER_UNITS.values())])
 
@@ -20,7 +20,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         if not key or not equals:
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set gcas.enabled=false.")
         try:
-            overrides[key] = text if key == "title" else tomllib.loads(f"value = {text}")["value"]
+            overrides[key] = text if key == "title" else parse_toml(f"value = {text}", f"--set {key}")["value"]
         except tomllib.TOMLDecodeError:
             overrides[key] = {"true": True, "false": False}.get(text.lower(), text)
     return overrides
@@ -28,10 +28,14 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 
 def apply_overrides(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """A copy of the table with dotted keys set. `pilot.0.fly` reaches into a list."""
+    for given in (table, overrides):
+        require_modest(dict(given))
     changed = copy.deepcopy(dict(table))
     placed: set[tuple[int, str]] = set()
     for dotted, value in overrides.items():
         *parents, key = dotted.replace("[", ".").replace("]", "").split(".")
+        if len(parents) >= MAX_DEPTH:
+            raise InputError(f"{dotted:.60}: {TOO_DEEP}")
         parent: Any = changed
         for part in parents:
             parent = parent[_index(parent, part, dotted)] if isinstance(parent, list) else parent.setdefault(part, {})
@@ -55,6 +59,6 @@ def _quantity(key: str) -> str:
 
 
 def _index(entries: list[Any], part: str, dotted: str) -> int:
-    if not part.isdecimal() or int(part) >= len(entries):
-        raise InputError(f"{dotted}: '{part}' must be the number of an entry, from 0 to {len(entries) - 1}.")
+    if not part.isdecimal() or float(part) >= len(entries):
+        raise InputError(f"{dotted:.60}: '{part:.20}' must be the number of an entry, from 0 to {len(entries) - 1}.")
     return int(part)

@@ -1,9 +1,11 @@
 """The scenario file."""
 
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from gcas.core.registry import BUILT_IN, PartName, canonical_name
 from gcas.core.settings import Settings, any_spelling
 from gcas.scenario.environment import SensorSettings, WindSettings
 from gcas.scenario.pilot import ENDLESS, PilotSettings, ReactionSettings
@@ -111,6 +113,13 @@ class Scenario(Settings):
     wind: WindSettings = WindSettings()
     sensors: SensorSettings = SensorSettings()
     gcas: GcasSettings = GcasSettings()
+
+    @property
+    def own_parts(self) -> tuple[PartName, ...]:
+        """The parts that it names and that are not built in. A trained model's folder is data, not a part."""
+        predictor = canonical_name("predictor", self.gcas.predictor)
+        named = [] if Path(predictor).is_absolute() else [PartName("predictor", predictor)]
+        return tuple(part for part in named if part.name not in BUILT_IN[part.kind])
 
     @model_validator(mode="after")
     def _everything_is_reached(self) -> Self:

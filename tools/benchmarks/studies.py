@@ -12,7 +12,7 @@ import numpy as np
 
 import gcas
 from benchmarks.timing import elapsed_s
-from gcas.reporting.folder import ResultFolder
+from gcas.core.folder import ResultFolder
 from gcas.reporting.run.report import run_page
 from gcas.reporting.study_files import figures_of, write_report
 from gcas.reporting.style import SI

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from gcas.core.folder import ResultFolder
 from gcas.core.storage import write_json
-from gcas.reporting.folder import ResultFolder
 from gcas.reporting.page import REPORT_FILE
 from gcas.reporting.run.acmi import acmi_text
 from gcas.reporting.run.animation import save_animation

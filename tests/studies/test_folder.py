@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gcas.core.errors import InputError
-from gcas.reporting.folder import MANIFEST, ResultFolder
+from gcas.core.folder import MANIFEST, ResultFolder
 
 
 def write(path, text, names="ab", **options):
