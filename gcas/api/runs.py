@@ -27,7 +27,7 @@ class Displayed:
     if TYPE_CHECKING:
 
         @property
-        def recording(self) -> "Recording": ...
+        def recording(self) -> "RecordedRun": ...
 
     def plot(self, kind: str = "overview", *, units: str = "si", flyup: int | None = None) -> "Figure":
         """Draw one of the run's figures.
@@ -51,7 +51,7 @@ class Displayed:
         return notebook_html(self.recording)
 
 
-class Recording(Displayed, plain_recording.Recording):
+class RecordedRun(Displayed, plain_recording.Recording):
     """A run's summary and trajectory, with all that is needed to draw it again without flying."""
 
     @classmethod
@@ -80,11 +80,11 @@ class Result(Displayed, plain_result.Result):
         save_run(self, self.recording, ResultFolder(Path(folder)), units_named(units))
 
     @cached_property
-    def recording(self) -> Recording:
+    def recording(self) -> RecordedRun:
         """All that the figures need. Making it flies the scenario again with the system off."""
         from gcas.reporting.run.capture import capture
 
-        return Recording.of(capture(self))
+        return RecordedRun.of(capture(self))
 
 
 class Simulation(loop.Simulation):
@@ -109,7 +109,7 @@ def simulate(
     return Simulation(scenario, pilot=pilot, trigger=trigger, wind_draws=wind_draws).run()
 
 
-def load_recording(folder: str | os.PathLike[str]) -> Recording:
+def load_recording(folder: str | os.PathLike[str]) -> RecordedRun:
     """Read the stored results of a run, to tabulate or plot them without flying.
 
     Args:
@@ -118,4 +118,4 @@ def load_recording(folder: str | os.PathLike[str]) -> Recording:
     Returns:
         The recording, which has `summary`, `trajectory`, `flyup_table` and `plot` as a result does.
     """
-    return Recording.of(plain_recording.load_recording(folder))
+    return RecordedRun.of(plain_recording.load_recording(folder))

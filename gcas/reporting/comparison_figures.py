@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gcas.reporting.style import GREY, GROUND, INK, MARKERS, PALETTE, SI, Units, literal, new_figure, styled
@@ -15,6 +16,7 @@ _BEFORE_FLYUP_S, _AFTER_FLYUP_S = 2.0, 12.0
 
 
 def series_style(index: int) -> dict[str, Any]:
+    """The colour and marker of a series. Once the colours have run out, the pairs are still all different."""
     return {"color": PALETTE[index % len(PALETTE)], "marker": MARKERS[(index + index // len(PALETTE)) % len(MARKERS)]}
 
 
@@ -29,46 +31,52 @@ def comparison_figures(comparison: Comparison, units: Units = SI) -> Iterator[tu
 @styled
 def flights_figure(comparison: Comparison, units: Units = SI) -> Figure:
     """Clearance round the fly-ups, and what each predictor left to spare."""
-    runs, off = comparison.summary["predictors"], comparison.summary["unprotected"]
-    starts_s = [flyup["start_s"] for run in runs.values() for flyup in run["flyups"]]
-    flights = comparison.trajectories
-    if starts_s:
-        last_s = max(max(starts_s) + _AFTER_FLYUP_S, off["end_s"] if off["outcome"] == "impact" else 0)
-        flights = flights[flights["time_s"].between(min(starts_s) - _BEFORE_FLYUP_S, last_s)]
-    figure = new_figure(12, max(4.2, 1.5 + 0.3 * len(runs)))
+    runs = comparison.summary["predictors"]
+    figure = new_figure(12, max(4.8, 2.2 + 0.3 * len(runs)))
     history, clearance, reaction = figure.subplots(1, 3, width_ratios=(2.4, 1, 1))
-    for index, name in enumerate([*runs, SYSTEM_OFF]):
-        flight = flights[flights["predictor"] == name]
-        style = {"color": GREY, "linestyle": ":", "label": name} if name == SYSTEM_OFF else series_style(index)
-        style["markevery"] = np.flatnonzero(flight["flyup_active"])[:1].tolist()
-        history.plot(flight["time_s"], units.height(flight["clearance_m"]), linewidth=1.2, **style)
-    if off["latest_flyup_s"] is not None:
-        history.axvline(off["latest_flyup_s"], color=INK, linewidth=0.8, label="latest fly-up that clears")
-    history.axhline(0, color=GROUND, linewidth=3)
-    history.set(title="Markers show each first fly-up", xlabel="Time (s)", ylabel=units.height.label("Clearance"))
-    history.legend()
+    _draw_clearances(history, comparison, units)
+    figure.legend(*history.get_legend_handles_labels(), loc="outside lower center", ncols=5, handlelength=3)
 
     for index, run in enumerate(runs.values()):
         least_m, spare_s = run["recovery_clearance_m"] or 0, run["reaction_time_s"]
-        colour = series_style(index)["color"]
-        text = (
-            units.height.text(least_m)
-            if run["outcome"] == "no_impact" and run["flyups"]
-            else run["outcome"].replace("_", " ")
-        )
+        colour, text = series_style(index)["color"], run["outcome"].replace("_", " ")
+        if run["outcome"] == "no_impact":
+            text = units.height.text(least_m) if run["flyups"] else "no fly-up"
         clearance.bar_label(clearance.barh(index, units.height(least_m), color=colour), [text], padding=3)
         text = "" if spare_s is None else f"{spare_s:.1f} s"
         reaction.bar_label(reaction.barh(index, spare_s or 0, color=colour), [text], padding=3)
     clearance.set_yticks(range(len(runs)), [literal(name, 30) for name in runs])
     reaction.set_yticks(range(len(runs)), [""] * len(runs))
-    clearance.set(title="Recovery clearance", xlabel=units.height.symbol)
-    reaction.set(title="Available reaction time", xlabel="s; below 0 is too late")
+    clearance.set(title="Recovery clearance", xlabel=units.height.label("The least from the first\nfly-up on"))
+    reaction.set(title="Reaction time", xlabel="How much later the fly-up could\nhave begun (s). Below 0 is too late.")
     for axes in (clearance, reaction):
         axes.invert_yaxis()
         axes.margins(x=0.35)
         axes.grid(False, axis="y")
     figure.suptitle(literal(comparison.summary["title"]))
     return figure
+
+
+def _draw_clearances(axes: Axes, comparison: Comparison, units: Units) -> None:
+    off, flights = comparison.summary["unprotected"], comparison.trajectories
+    runs = comparison.summary["predictors"] | {SYSTEM_OFF: off}
+    if starts_s := [run["flyups"][0]["start_s"] for run in runs.values() if run["flyups"]]:
+        impacts_s = [run["end_s"] for run in runs.values() if run["outcome"] == "impact"]
+        first_s, last_s = min(starts_s + impacts_s) - _BEFORE_FLYUP_S, max([max(starts_s) + _AFTER_FLYUP_S, *impacts_s])
+        flights = flights[flights["time_s"].between(first_s, last_s)]
+    for index, (name, run) in enumerate(runs.items()):
+        flight = flights[flights["predictor"] == name]
+        style = {"color": GREY, "linestyle": ":"} if name == SYSTEM_OFF else series_style(index)
+        fate = "" if run["outcome"] == "no_impact" else f": {run['outcome'].replace('_', ' ')} at {run['end_s']:.1f} s"
+        style |= {"label": literal(name, 30) + fate, "markevery": np.flatnonzero(flight["flyup_active"])[:1].tolist()}
+        axes.plot(flight["time_s"], units.height(flight["clearance_m"]), linewidth=1.2, **style)
+        if run["outcome"] == "impact":
+            axes.plot(run["end_s"], 0, "X", color=style["color"], markersize=11, markeredgecolor="white", zorder=5)
+    if off["latest_flyup_s"] is not None:
+        axes.axvline(off["latest_flyup_s"], color=GREY, linewidth=0.8, label="latest fly-up that clears")
+    axes.axhline(0, color=GROUND, linewidth=3)
+    title = "A marker shows each first fly-up, and a cross an impact"
+    axes.set(title=title, xlabel="Time (s)", ylabel=units.height.label("Clearance"))
 
 
 @styled

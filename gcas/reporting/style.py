@@ -12,6 +12,7 @@ def clearance_figure(title: str, heights_m: Floats, units: Units) -> Figure:
 import io
 import re
 import textwrap
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,20 +20,24 @@ from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import matplotlib
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from gcas.core.errors import InputError, suggest
 from gcas.core.storage import replacing
 from gcas.core.units import M_PER_FT, MPS_PER_KT
+from gcas.reporting.fonts import add_missing_fonts
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PURPLE, SKY, YELLOW = "#cc79a7", "#56b4e9", "#f0e442"
 INK, GREY, GRID, GROUND = "#1b1f24", "#6b7280", "#e3e6ea", "#b9a889"
-PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK, GREY, "#8c6d31")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "h")
-"""One for each colour of the palette, so that series stay apart in black and white."""
+_MORE_COLOURS = ("#332288", "#999933", "#882255", "#117733", "#aa4499", "#44aa99", "#8c6d31")
+"""Mostly from Paul Tol's muted scheme, which is made for the same purpose."""
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK, *_MORE_COLOURS)
+MARKERS = ("o", "s", "^", "D", "v", "P", "<", "*", "h", ">", "p", "d", "8", "H")
+"""One for each colour of the palette, so that series stay apart in black and white. The cross is kept for impacts."""
 
 PAPER_DPI = 300
 
@@ -100,7 +105,12 @@ def one_line(text: object) -> str:
 
 def literal(text: object, width: int = 110, lines: int = 2) -> str:
     """Users' text for a figure: wrapped, cut short if need be, and never read as mathematics."""
-    return textwrap.fill(one_line(text), width, max_lines=lines, placeholder=" …").replace("$", r"\$")
+    words = one_line(text)
+    columns = sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in words)
+    fitting = max(width * len(words) // max(columns, 1), 4)
+    wrapped = textwrap.fill(words, fitting, max_lines=lines, placeholder=" …").replace("$", r"\$")
+    # A legend leaves out any label that starts with an underscore.
+    return "\N{ZERO WIDTH SPACE}" * wrapped.startswith("_") + wrapped
 
 
 def styled(draw: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -115,15 +125,19 @@ def _in_style() -> Iterator[None]:
         yield
 
 
-class _NotebookFigure(Figure):
-    """Shows in Jupyter without pyplot, which would keep every figure alive."""
+class _ReportFigure(Figure):
+    """Draws text in any script, and shows in Jupyter without pyplot, which would keep every figure alive."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        add_missing_fonts(self)
+        super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
         return figure_bytes(self, "png", dpi=100)
 
 
 def new_figure(width_in: float, height_in: float) -> Figure:
-    return _NotebookFigure(figsize=(width_in, height_in), dpi=130, layout="constrained")
+    return _ReportFigure(figsize=(width_in, height_in), dpi=130, layout="constrained")
 
 
 @styled
