@@ -24,7 +24,8 @@ from gcas.learning.jobs import run_jobs
 from gcas.learning.workshop import digest
 from gcas.reporting.style import new_figure, save_figure, styled
 from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
-from gcas.studies.cases import arms_of, contender_keys, draw_case, scenario_of
+from gcas.studies.arm_names import arm_keys
+from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.judging import JUDGED_AFTER_IMPACT_S, Judge
 from gcas.studies.rows import fly_case, row_schema
 from gcas.studies.summary import measures
@@ -74,7 +75,7 @@ def rows_of(options, name, keys, cases, safe_only=False):
 
 
 def cells(rows):
-    found = measures(rows)
+    found = measures(rows).as_dict()
     shares = ["{count:,} of {of:,}".format_map(found[name]) for name in ("protection", "induced_impact", "nuisance")]
     needless = rows["needless"].sum() if "needless" in rows else ""
     times_s = rows["reaction_time_s"][rows["recoverable"]].dropna()
@@ -165,7 +166,7 @@ def fly_trade_offs(study, case):
     scenario, judge, rows = gcas.case_scenarios(study, case)[0][1], Judge(reaction_time=True), []
     for name, sweeps in TRADE_OFFS.items() if judge.unprotected(scenario).recoverable else ():
         for values in zip(*sweeps.values(), strict=True):
-            flown = gcas.load_scenario(scenario, contender_keys(name) | dict(zip(sweeps, values, strict=True)))
+            flown = gcas.load_scenario(scenario, arm_keys(name) | dict(zip(sweeps, values, strict=True)))
             rows.append({"name": name, "setting": values[0]} | judge.findings(flown, judge.fly(flown)))
     return rows
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gcas.cli import study_terminal as shared
+from gcas.cli.own_parts import OwnParts, register_parts
 from gcas.cli.terminal import RESULTS_FOLDER, AsJson, Assignments, announcing_compilation, overrides_from
 from gcas.core.errors import InputError
 
@@ -14,6 +15,7 @@ def compare(
     source: Annotated[str, typer.Argument(metavar="SCENARIO_OR_STUDY", help="A file, or a bundled name such as loop.")],
     predictors: shared.Predictors = None,
     assignments: Assignments = None,
+    parts: OwnParts = None,
     runs: shared.Runs = None,
     seed: shared.Seed = None,
     out: shared.Out = None,
@@ -26,6 +28,7 @@ def compare(
     from gcas.studies import comparison
     from gcas.studies.files import load_study, names_a_study
 
+    register_parts(parts)
     overrides = overrides_from(assignments) | shared.given_options(predictors, runs=runs, seed=seed)
     folder = out or RESULTS_FOLDER / f"{Path(source).stem}-compared"
     with announcing_compilation():

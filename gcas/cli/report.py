@@ -50,12 +50,9 @@ def report(
 
         names = write_findings(folder, load_findings(path), PRESENTERS[kind], UNITS[units], formats, redrawing=True)
     else:
-        from gcas.reporting.study_files import figures_of, load_results, write_report
+        from gcas.reporting.study_files import load_results, write_report
 
-        results = load_results(path, kind)
-        names = write_report(
-            folder, results.summary, figures_of(results, UNITS[units]), UNITS[units], formats, keep_others=True
-        )
+        names = write_report(folder, load_results(path, kind), UNITS[units], formats, keep_others=True)
     mention_set_aside(folder)
     if as_json:
         print_json({"type": kind, "files": [str(path / name) for name in names]})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from gcas.cli.own_parts import OwnParts, register_parts
 from gcas.cli.terminal import (
     RESULTS_FOLDER,
     AsJson,
@@ -33,6 +34,7 @@ _MOST_FLYUPS = 3
 def run(
     scenario: Annotated[str, typer.Argument(help="A scenario file, or a bundled name such as loop.")],
     assignments: Assignments = None,
+    parts: OwnParts = None,
     out: Annotated[
         Path | None, typer.Option(help=f"The folder for the results. By default {RESULTS_FOLDER}/NAME.")
     ] = None,
@@ -45,6 +47,7 @@ def run(
     atexit.register(gc.freeze)
     from gcas.scenario.files import load_scenario
 
+    register_parts(parts)
     loaded = load_scenario(scenario, overrides_from(assignments))
 
     from gcas.api.runs import simulate

@@ -13,16 +13,16 @@ from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain, print_j
 from gcas.core.errors import InputError
 
 if TYPE_CHECKING:
-    from gcas.studies.reported import Reported
-    from gcas.studies.tables import Table
+    from gcas.studies.results import Summarised
+    from gcas.studies.tables import TitledTable
 
-_INTERRUPTED = 130
+_REQUIREMENT_FAILED, _INTERRUPTED = 3, 130
 _PIPED_WIDTH = 200
 
 Out = Annotated[Path | None, typer.Option(help=f"The folder for the results. By default, one in {RESULTS_FOLDER}.")]
 Predictors = Annotated[
     str | None,
-    typer.Option(metavar="A,B,...", help="Predictors, baseline triggers, model folders or module:factory paths."),
+    typer.Option(metavar="A,B,...", help="Predictors, triggers, model folders or module:factory paths."),
 ]
 Runs = Annotated[int | None, typer.Option(help="The number of cases.")]
 Seed = Annotated[int | None, typer.Option(help="The seed.")]
@@ -66,22 +66,31 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
         raise typer.Exit(_INTERRUPTED) from None
 
 
-def show(folder: Path, results: "Reported", as_json: bool) -> None:
+def show(folder: Path, results: "Summarised", as_json: bool) -> None:
     """Save the figures and the report beside the results, and print the summary."""
     from gcas.core.folder import ResultFolder
     from gcas.reporting.page import REPORT_FILE
-    from gcas.reporting.study_files import figures_of, tables_of, write_report
+    from gcas.reporting.study_files import tables_of, write_report
+    from gcas.reporting.study_words import cautions_of, study_verdict
+    from gcas.studies.summary_types import StudySummary
 
-    write_report(written := ResultFolder(folder), results.summary, figures_of(results))
+    write_report(written := ResultFolder(folder), results)
     mention_set_aside(written)
+    summary = results.typed_summary
     if as_json:
         print_json(results.summary)
     else:
         print_tables(tables_of(results))
+        for caution in cautions_of(summary):
+            print(plain(f"Caution: {caution}"))
+        if isinstance(summary, StudySummary):
+            print(f"{study_verdict(summary)[0]}.")
         print(plain(f"Results are in {folder}. Open {REPORT_FILE} there to see the figures."))
+    if isinstance(summary, StudySummary) and summary.fails:
+        raise typer.Exit(_REQUIREMENT_FAILED)
 
 
-def print_tables(tables: Iterable["Table"]) -> None:
+def print_tables(tables: Iterable["TitledTable"]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

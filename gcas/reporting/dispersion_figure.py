@@ -11,7 +11,6 @@ from gcas.reporting.relief import draw_relief
 from gcas.reporting.style import BLUE, INK, SI, VERMILION, Units, literal, new_figure, styled
 from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.results import StudyResult
-from gcas.studies.tables import arm_label
 from gcas.world.terrain import Extent, open_terrain
 from gcas.world.terrain.grid import degrees_per_metre
 
@@ -40,14 +39,14 @@ def paths_figure(result: StudyResult, units: Units = SI, arm: int | None = None)
                 axes.plot(path[x].iloc[-1], path[y].iloc[-1], "x", color=INK, clip_on=False)
     above.set(title=f"The first {points['case'].nunique()} cases")
     side.set(xlabel="Time (s)", ylabel=units.height.label("Clearance"), ylim=(0, None))
-    side.set(title=literal(arm_label(result.summary["results"][arm]), 60))
+    side.set(title=literal(result.typed_summary.results[arm].label, 60))
     handles = [
         Line2D([], [], color=BLUE),
         Line2D([], [], color=VERMILION),
         Line2D([], [], color=INK, marker="x", ls=""),
     ]
     figure.legend(handles, ["Pilot", "Fly-up", "Impact"], loc="outside lower center", ncols=3)
-    figure.suptitle(literal(result.summary["title"]))
+    figure.suptitle(literal(result.typed_summary.title))
     return figure
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from gcas.core.folder import ResultFolder
 from gcas.reporting import page
 from gcas.reporting.style import Units
-from gcas.studies.tables import Table
+from gcas.studies.tables import TitledTable
 from gcas.tracks.forecasting.findings import SUMMARY_FILE, TABLE_FILE, Findings
 
 FINDINGS_FILES = (SUMMARY_FILE, TABLE_FILE, page.REPORT_FILE)
@@ -28,7 +28,7 @@ class Account(NamedTuple):
     verdict: str
     findings: list[str]
     cautions: list[str]
-    tables: list[Table]
+    tables: list[TitledTable]
 
 
 class Presenter(NamedTuple):

@@ -3,29 +3,24 @@
 import hashlib
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gcas.core.errors import InputError
 from gcas.core.profile import Limits, load_profile
-from gcas.core.settings import parse_table, same_name
+from gcas.core.settings import parse_table
 from gcas.scenario.files import load_scenario
 from gcas.scenario.overrides import apply_overrides
-from gcas.scenario.schema import AircraftSettings, Scenario, TriggerName
+from gcas.scenario.schema import AircraftSettings, Scenario
 from gcas.scenario.terrain import TerrainSettings
+from gcas.studies.arm_names import STANDARD_TRIGGER, arm_keys, arm_name
 from gcas.studies.encounters import DRAWS, draw_encounter, flyable
 from gcas.studies.schema import Kind, Study
-from gcas.system.prediction.catalogue import canonical_name
 from gcas.world.terrain import open_terrain
 
-BASELINES = tuple(name for name in get_args(TriggerName) if name != "recovery")
 
-copied_paths: dict[str, str] = {}
-"""On a cluster's worker: where each path of the client's has been copied to."""
-
-
-class Case(NamedTuple):
+class DrawnCase(NamedTuple):
     """One draw of everything that is random."""
 
     number: int
@@ -43,7 +38,7 @@ class Arm(NamedTuple):
     swept: dict[str, Any]
 
 
-def draw_case(study: Study, number: int) -> Case:
+def draw_case(study: Study, number: int) -> DrawnCase:
     """Each draw has a stream named after its key, so adding or reordering keys disturbs no other."""
 
     def stream(name: str) -> np.random.Generator:
@@ -53,45 +48,29 @@ def draw_case(study: Study, number: int) -> Case:
     draws = {key: stream(key).standard_normal() for key in sorted(study.drawn)}
     if study.encounters:
         draws |= zip(DRAWS, stream("encounter").standard_normal(len(DRAWS)).tolist(), strict=True)
-    kinds = (
-        flyable(study.encounters, _limits(*_relocated([study.scenario or {}, study.set]))) if study.encounters else ()
-    )
+    assert not isinstance(study.scenario, str), "load_study reads the scenario in"
+    kinds = flyable(study.encounters, _limits(study.scenario or {}, study.set)) if study.encounters else ()
     kind = kinds[number % len(kinds)] if kinds else None
     # Small enough to pass through a spreadsheet or JSON unchanged.
-    return Case(number, kind, int(stream("scenario seed").integers(10**15)), draws)
+    return DrawnCase(number, kind, int(stream("scenario seed").integers(10**15)), draws)
 
 
 def arms_of(study: Study) -> list[Arm]:
     sweeps = study.sweeps
     combinations = zip(*sweeps.values(), strict=True) if study.sweep_together and sweeps else product(*sweeps.values())
-    predictors = study.predictors or [_own_contender(study)]
+    predictors = study.predictors or [arm_name(scenario_of(study, _middle_case(study), Arm("", {})))]
     return [Arm(name, dict(zip(sweeps, values, strict=True))) for values in combinations for name in predictors]
 
 
-def contender_name(scenario: Scenario) -> str:
-    trigger = scenario.gcas.trigger
-    return trigger if trigger in BASELINES else canonical_name(scenario.gcas.predictor)
-
-
-def contender_keys(name: str) -> dict[str, str]:
-    """A baseline trigger predicts nothing, so it is given the cheapest predictor."""
-    if baseline := same_name(name, BASELINES):
-        return {"gcas.predictor": "kinematic", "gcas.trigger": baseline}
-    return {"gcas.predictor": name, "gcas.trigger": "recovery"}
-
-
-def drawn_values(study: Study, case: Case) -> dict[str, Any]:
+def drawn_values(study: Study, case: DrawnCase) -> dict[str, Any]:
     return {key: variation.value(case.draws[key]) for key, variation in study.drawn.items()}
 
 
-def scenario_of(study: Study, case: Case, arm: Arm) -> Scenario:
+def scenario_of(study: Study, case: DrawnCase, arm: Arm) -> Scenario:
     """The scenario's own keys, under the encounter's, under [set], under the predictor's, under [vary]."""
     assert not isinstance(study.scenario, str), "load_study reads the scenario in"
-    contender = contender_keys(arm.predictor) if study.predictors and arm.predictor else {}
-    layers = [study.set, contender, drawn_values(study, case) | arm.swept]
     table = {"title": study.title, "pilot": [{"fly": "hold"}]} | (study.scenario or {}) | {"seed": case.seed}
-    if copied_paths:
-        table, *layers = _relocated([table, *layers])
+    layers = [study.set, _arm_layer(study, arm, table), drawn_values(study, case) | arm.swept]
     if case.kind:
         terrain = open_terrain(parse_table(TerrainSettings, _section("terrain", table, *layers), "terrain"))
         layers.insert(0, draw_encounter(case.kind, case.draws, terrain, _limits(table, *layers)))
@@ -119,6 +98,14 @@ def check_values(study: Study, origin: str) -> None:
         raise InputError(f"{origin}: {str(error).removeprefix('scenario: ')}") from None
 
 
+def _arm_layer(study: Study, arm: Arm, table: dict[str, Any]) -> dict[str, str]:
+    if not (study.predictors and arm.predictor):
+        return {}
+    system = _section("gcas", table, study.set)
+    trigger = system.get("trigger", STANDARD_TRIGGER) if isinstance(system, dict) else STANDARD_TRIGGER
+    return arm_keys(arm.predictor, str(trigger), study.predictors)
+
+
 def _section(name: str, table: dict[str, Any], *layers: dict[str, Any]) -> Any:
     keys = {key: value for layer in layers for key, value in layer.items() if key.split(".")[0] == name}
     return apply_overrides(table, keys).get(name, {})
@@ -128,19 +115,6 @@ def _limits(table: dict[str, Any], *layers: dict[str, Any]) -> Limits:
     return load_profile(parse_table(AircraftSettings, _section("aircraft", table, *layers), "aircraft").model).limits
 
 
-def _own_contender(study: Study) -> str:
-    name = contender_name(scenario_of(study, _middle_case(study), Arm("", {})))
-    return next((original for original, copy in copied_paths.items() if copy == name), name)
-
-
-def _relocated(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _relocated(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_relocated(inner) for inner in value]
-    return copied_paths.get(value, value) if isinstance(value, str) else value
-
-
-def _middle_case(study: Study) -> Case:
+def _middle_case(study: Study) -> DrawnCase:
     first = draw_case(study, 0)
     return first._replace(draws=dict.fromkeys(first.draws, 0.0))

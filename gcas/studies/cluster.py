@@ -1,99 +1,86 @@
-"""Dask workers, which need share no disk with this process: the study's files and predictors are sent to them."""
+"""Dask workers, which need share no disk with this process: the study's files and parts are sent to them."""
 
 import inspect
+import logging
 import sys
 import sysconfig
 import tempfile
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import cloudpickle
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from gcas.core import bundled, registry
+from gcas.core import registry
 from gcas.core.errors import InputError
-from gcas.studies import cases, inputs
+from gcas.studies.cargo import Cargo, relocated
 from gcas.studies.schema import Study
-from gcas.studies.workers import RemoteWorkers
+from gcas.studies.workers import Answer, Job, RemoteWorkers
 
-Job = TypeVar("Job")
-Answer = TypeVar("Answer")
-
-MOST_SENT_BYTES = 512 * 2**20
-_DATA = bundled.AIRCRAFT.parent
 _CONNECT_S = 10
 _RECOUNT_S = 2.0
-# A flight holds Python's global lock anyway, and each study needs its own predictors and paths in place.
+_LOST = "The Dask scheduler was lost. The same command carries on from here."
+# A flight holds Python's global lock anyway, and its time limit must not count the time that others take.
 _one_job_at_a_time = threading.Lock()
 
 
-class Luggage(WorkerPlugin):  # type: ignore[misc]
-    """The scheduler hands this to every worker, including those that join later."""
+class StudyPlugin(WorkerPlugin):  # type: ignore[misc]
+    """Brings a study's files and parts to every worker, including those that join later."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, parts: registry.Parts) -> None:
         self.name = f"gcas-{uuid4().hex}"
-        self.contents: dict[str, bytes] = {}
-        self.paths: list[str] = []
-        # What is not sent must be there already: the files that come with gcas, and very large maps.
-        self.expected: dict[str, str | None] = {}
-        for name, files in inputs.files_by_path(cases.landmark_scenarios(study)).items():
-            if not Path(name).is_absolute():
-                self.expected |= {file.relative_to(_DATA).as_posix(): _stamp(file) for file in files}
-            elif sum(file.stat().st_size for file in files) > MOST_SENT_BYTES:
-                self.expected |= {str(file): _stamp(file) for file in files}
-            else:
-                self.paths.append(name)
-                self.contents |= {_inside(file): file.read_bytes() for file in files}
-        self.code, self.predictors = inputs.code_digest(), _pickled_predictors()
-        self.registered: dict[str, predictors.PredictorFactory] | None = None
+        self._cargo, self._pickled_parts = Cargo(study), _pickled(parts)
+        self._parts: registry.Parts | None = None
 
     def setup(self, worker: Any) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="gcas-", dir=worker.local_directory)
-        root = Path(self._scratch.name)
-        for name, content in self.contents.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(content)
-        self.copied_paths = {name: str(root / _inside(Path(name))) for name in self.paths}
-        self.contents = {}
+        self._copies = self._cargo.unload(Path(self._scratch.name).resolve())
 
     def teardown(self, worker: Any) -> None:
         self._scratch.cleanup()
 
-    def unpack(self) -> None:
-        """Check, once, that this worker would fly the same flights as the client."""
-        if self.registered is None:
-            lacking = [file for file, stamp in self.expected.items() if _stamp(_DATA / file) != stamp]
-            if lacking or self.code != inputs.code_digest():
-                what = lacking[0] if lacking else "release of gcas"
-                raise InputError(f"--scheduler: a worker lacks this machine's {what}. Put the same on each.")
-            self.registered = cloudpickle.loads(self.predictors)
-        inputs.adopt_predictors(self.registered)
-        cases.copied_paths = self.copied_paths
+    def do(self, work: Callable[[Job], Answer], job: Job) -> Answer:
+        """The job reads the worker's copies, and its answer names the client's files."""
+        if self._parts is None:
+            try:
+                parts = cloudpickle.loads(self._pickled_parts)
+            except ImportError as error:
+                raise InputError(f"--scheduler: a worker cannot load your own parts: {error}.") from error
+            with registry.using(parts):
+                self._cargo.check(self._copies)
+            self._parts = parts
+        with registry.using(self._parts):
+            answer = relocated(work, self._copies)(job)
+        restored: Answer = relocated(answer, {copy: name for name, copy in self._copies.items()})
+        return restored
 
 
 class ClusterWorkers(RemoteWorkers):
     death = KilledWorker
 
-    def __init__(self, address: str, study: Study) -> None:
-        self._luggage = Luggage(study)
+    def __init__(self, address: str, study: Study, parts: registry.Parts) -> None:
+        self._plugin = StudyPlugin(study, parts)
         try:
-            self._client = Client(address, timeout=_CONNECT_S, set_as_default=False)
-        except (OSError, ValueError) as error:
+            with _without_tracebacks():
+                self._client = Client(address, timeout=_CONNECT_S, set_as_default=False)
+        except Exception as error:  # Dask has no one error for an address that is wrong, silent or another service's.
             raise InputError(
                 f"--scheduler: no Dask scheduler answers at {address}. Start one with `dask scheduler`, "
                 "and give the address that it prints."
             ) from error
-        self._client.register_plugin(self._luggage)
-        self.executor = self._client.get_executor(pure=False)
         self._size, self._counted_s = 0, -_RECOUNT_S
-        if not self._client.nthreads():
-            print(f"Waiting for workers. Start them with: dask worker {address}", file=sys.stderr)
+        with self._minding_the_scheduler():
+            self._client.register_plugin(self._plugin)
+            self.executor = self._client.get_executor(pure=False)
+            if not self._client.nthreads():
+                print(f"Waiting for workers. Start them with: dask worker {address}", file=sys.stderr)
 
     def size(self) -> int:
         if time.monotonic() - self._counted_s > _RECOUNT_S:
@@ -101,44 +88,73 @@ class ClusterWorkers(RemoteWorkers):
         return max(self._size, 1)
 
     def submit(self, work: Callable[[Job], Answer], chunk: list[Job]) -> Future[list[Answer]]:
-        return super().submit(partial(_with_luggage, self._luggage.name, work), chunk)
+        return super().submit(partial(_through_plugin, self._plugin.name, work), chunk)
+
+    def map(
+        self, work: Callable[[Job], Answer], jobs: Iterable[Job], count: int, if_fatal: Callable[[Job], Answer]
+    ) -> Iterator[Answer]:
+        with self._minding_the_scheduler():
+            yield from super().map(work, jobs, count, if_fatal)
 
     def close(self) -> None:
-        if self._client.status == "running":
-            self._client.unregister_worker_plugin(self._luggage.name)
-        self._client.close()
+        with _without_tracebacks():
+            with suppress(Exception):  # A scheduler that has gone has nothing to forget.
+                if self._client.status == "running":
+                    self._client.unregister_worker_plugin(self._plugin.name)
+            with suppress(OSError):
+                self._client.close()
+
+    @contextmanager
+    def _minding_the_scheduler(self) -> Iterator[None]:
+        try:
+            with _without_tracebacks():
+                yield
+        except (Exception, CancelledError) as error:
+            if self._client.status != "running":
+                raise ConnectionError(_LOST) from error
+            raise
 
 
-def _with_luggage(name: str, work: Callable[[Job], Answer], job: Job) -> Answer:
+def _through_plugin(name: str, work: Callable[[Job], Answer], job: Job) -> Answer:
+    plugin: StudyPlugin = get_worker().plugins[name]
     with _one_job_at_a_time:
-        get_worker().plugins[name].unpack()
-        return work(job)
+        return plugin.do(work, job)
 
 
-def _inside(path: Path) -> str:
-    return path.resolve().relative_to(path.resolve().anchor).as_posix()
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs a traceback for each attempt to reach a scheduler, and the error that follows says enough."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    loggers = [logging.getLogger(name) for name in ("distributed.client", "distributed.batched", "tornado.application")]
+    for logger in loggers:
+        logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(is_plain)
 
 
-def _stamp(file: Path) -> str | None:
-    if not file.is_file():
-        return None
-    return inputs.digest([file]) if file.is_relative_to(bundled.AIRCRAFT) else str(file.stat().st_size)
-
-
-def _pickled_predictors() -> bytes:
-    """A predictor's module travels with it, unless it is an installed package."""
-    modules = {inspect.getmodule(getattr(factory, "func", factory)) for factory in registry.registered.values()}
-    own = [
-        module
-        for module in modules
-        if module
-        and not module.__name__.startswith("gcas.")
-        and not (getattr(module, "__file__", None) or "").startswith(sysconfig.get_path("purelib"))
-    ]
+def _pickled(parts: registry.Parts) -> bytes:
+    """A part's module travels with it, and so do the modules beside it, unless it is an installed package."""
+    installed = tuple(sysconfig.get_path(name) for name in ("purelib", "platlib", "stdlib"))
+    files = {
+        module: Path(file)
+        for name, module in list(sys.modules.items())
+        if inspect.ismodule(module) and isinstance(file := vars(module).get("__file__"), str)
+        if name == module.__name__ and name.partition(".")[0] != "gcas"
+        if file.endswith(".py") and not file.startswith(installed)
+    }
+    homes = {inspect.getmodule(getattr(factory, "func", factory)) for factory in parts.values()}
+    folders = {file.parent for module, file in files.items() if module in homes}
+    own = [module for module, file in files.items() if file.parent in folders]
     for module in own:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(dict(registry.registered)))
+        return bytes(cloudpickle.dumps(dict(parts)))
     finally:
         for module in own:
             cloudpickle.unregister_pickle_by_value(module)

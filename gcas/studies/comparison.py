@@ -4,37 +4,33 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from gcas.core.errors import InputError
+from gcas.core.folder import ResultFolder
 from gcas.core.profile import load_profile
-from gcas.core.storage import replacing, write_json
+from gcas.core.storage import replacing
 from gcas.scenario.files import ScenarioSource, load_scenario, scenario_toml
 from gcas.scenario.schema import Scenario
 from gcas.simulation.loop import Simulation
 from gcas.simulation.result import Result
 from gcas.simulation.unprotected import UnprotectedFlight
 from gcas.studies.accuracy import AXES, first_recovery, prediction_errors, recovery_clearance_m
-from gcas.studies.cases import (
-    BASELINES,
-    arms_of,
-    contender_keys,
-    contender_name,
-    draw_case,
-    landmark_scenarios,
-    scenario_of,
-)
+from gcas.studies.arm_names import BASELINES, STANDARD_TRIGGER, arm_keys, arm_name, usual_spelling
+from gcas.studies.cases import arms_of, draw_case, landmark_scenarios, scenario_of
 from gcas.studies.cost import cost_per_call_us
 from gcas.studies.files import StudySource, load_study
-from gcas.studies.folder import FORMAT, SUMMARY_FILE, claim, read_summary
-from gcas.studies.reported import Reported
-from gcas.studies.results import StudyResult
+from gcas.studies.folder import claim_for_study
+from gcas.studies.parts import part_sources
+from gcas.studies.results import StudyResult, Summarised
 from gcas.studies.runner import Progress, run_study
+from gcas.studies.store import read_table
+from gcas.studies.summary_types import Bound, ComparedRun, ComparisonSummary, RunOutcome, UnprotectedRun
 from gcas.studies.tables import SYSTEM_OFF
-from gcas.system.prediction.catalogue import BUILT_IN, trained_model
+from gcas.system.prediction.catalogue import BUILT_IN, make_predictor, trained_model, usual_bound_scale
 from gcas.system.prediction.forecast import Forecast
 
 _FILES = _SCENARIO, _TRAJECTORIES, _RECOVERIES = "scenario.toml", "trajectories.parquet", "recoveries.parquet"
@@ -42,53 +38,59 @@ _RECOVERY_COLUMNS = ["time_s", *(f"{which}_{axis}_m" for which in ("predicted", 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Reported):
+class Comparison(Summarised):
+    typed_summary: ComparisonSummary
     scenario: Scenario
-    summary: dict[str, Any]
-    """As summary.json."""
     trajectories: pd.DataFrame
     """Every run's trajectory, by `predictor`. That of the unprotected flight is named "system off"."""
     recoveries: pd.DataFrame
     """The first fly-up of each predictor as predicted and as flown, from where it began."""
 
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        summary = ComparisonSummary.read(ResultFolder(folder))
+        tables = (read_table(folder / name) for name in (_TRAJECTORIES, _RECOVERIES))
+        return cls(summary, load_scenario(folder / _SCENARIO), *tables)
+
     def save(self, out: str | os.PathLike[str]) -> None:
-        folder = Path(out)
-        with claim(folder, {"type": "comparison"}, _FILES):
+        """Write the summary, the tables and the scenario, in place of any earlier comparison's.
+
+        Args:
+            out: The folder, which is made if need be.
+        """
+        folder = ResultFolder(Path(out))
+        with claim_for_study(folder, {"type": self.typed_summary.type}, _FILES, ComparisonSummary):
             for name, table in ((_TRAJECTORIES, self.trajectories), (_RECOVERIES, self.recoveries)):
-                with replacing(folder / name) as scratch:
+                with replacing(folder.path / name) as scratch:
                     table.to_parquet(scratch)
-            with replacing(folder / _SCENARIO) as scratch:
+            with replacing(folder.path / _SCENARIO) as scratch:
                 scratch.write_text(scenario_toml(self.scenario), encoding="utf-8")
-            write_json(folder / SUMMARY_FILE, self.summary)
-
-
-def load_comparison(folder: str | os.PathLike[str]) -> Comparison:
-    summary = read_summary(Path(folder), "comparison")
-    tables = (pd.read_parquet(Path(folder, name)) for name in (_TRAJECTORIES, _RECOVERIES))
-    return Comparison(load_scenario(Path(folder, _SCENARIO)), summary, *tables)
+            self.typed_summary.write(folder)
 
 
 def compare(source: ScenarioSource, predictors: Sequence[str] | None = None) -> Comparison:
     """By default, every predictor that is trained for the scenario's aircraft, and the baseline triggers."""
     scenario = load_scenario(source)
-    contenders = [load_scenario(scenario, contender_keys(name)) for name in predictors or usable_predictors(scenario)]
+    names = list(map(usual_spelling, predictors or usable_predictors(scenario)))
+    arms = {name: load_scenario(scenario, arm_keys(name, scenario.gcas.trigger, names)) for name in names}
     # All are built before any is flown, so that a misspelt name is refused at once.
-    simulations = {contender_name(contender): Simulation(contender) for contender in contenders}
+    simulations = {name: Simulation(arm) for name, arm in arms.items()}
     results = {name: simulation.run() for name, simulation in simulations.items()}
     unprotected = UnprotectedFlight(scenario)
-    kept = ("outcome", "end_s", "min_clearance_m", "peak_load_factor_g", "flyups")
-    summary = {
-        "format": FORMAT,
-        "type": "comparison",
-        "title": scenario.title,
-        "unprotected": {key: unprotected.result.summary[key] for key in kept}
-        | {"recoverable": unprotected.recoverable, "latest_flyup_s": unprotected.latest_flyup_s},
-        "predictors": {name: _describe(result, unprotected) for name, result in results.items()},
-    }
+    summary = ComparisonSummary(
+        title=scenario.title,
+        own_parts=part_sources(part for arm in arms.values() for part in arm.own_parts),
+        unprotected=UnprotectedRun(
+            **{key: unprotected.result.summary[key] for key in RunOutcome.model_fields},
+            recoverable=unprotected.recoverable,
+            latest_flyup_s=unprotected.latest_flyup_s,
+        ),
+        predictors={name: _describe(result, unprotected) for name, result in results.items()},
+    )
     flights = results | {SYSTEM_OFF: unprotected.result}
     return Comparison(
-        scenario,
         summary,
+        scenario,
         _stacked({name: result.trajectory for name, result in flights.items()}),
         _stacked({name: _recovery_table(result) for name, result in results.items()}),
     )
@@ -96,7 +98,7 @@ def compare(source: ScenarioSource, predictors: Sequence[str] | None = None) -> 
 
 def usable_predictors(scenario: Scenario) -> list[str]:
     """The scenario's own, and every bundled predictor and baseline for which its aircraft has the models."""
-    aircraft, own = scenario.aircraft.model, contender_name(scenario)
+    aircraft, own = scenario.aircraft.model, arm_name(scenario)
     profile = load_profile(aircraft).recovering_at(scenario.gcas.load_factor_g)
 
     def has_models(name: str) -> bool:
@@ -125,23 +127,38 @@ def compare_study(
     predictors = study.predictors or usable_predictors(next(landmark_scenarios(study)))
     study = load_study(study, {"predictors": predictors, "reaction_time": True})
     result = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress)
-    for entry, arm in zip(result.summary["results"], arms_of(study), strict=True):
-        fired = np.flatnonzero(result.arm(entry["arm"], "flyups")["flyups"] > 0)
-        scenario = scenario_of(study, draw_case(study, int(fired[0])), arm) if len(fired) else None
-        entry["cost_per_call_us"] = cost_per_call_us(scenario) if scenario else None
-    write_json(result.folder / SUMMARY_FILE, result.summary)
+    untimed = [entry for entry in result.typed_summary.results if entry.cost_per_call_us is None]
+    for entry in untimed:
+        if len(fired := np.flatnonzero(result.arm(entry.arm, "flyups")["flyups"] > 0)):
+            scenario = scenario_of(study, draw_case(study, int(fired[0])), arms_of(study)[entry.arm])
+            entry.cost_per_call_us = cost_per_call_us(scenario)
+    result.typed_summary.write(ResultFolder(result.folder))
     return result
 
 
-def _describe(result: Result, unprotected: UnprotectedFlight) -> dict[str, Any]:
+def _describe(result: Result, unprotected: UnprotectedFlight) -> ComparedRun:
     first_s = result.flyups[0].start_s if result.flyups else None
-    return (
-        {key: value for key, value in result.summary.items() if key not in ("format", "title", "predictor")}
+    return ComparedRun.model_validate(
+        dict(_bound(result.scenario))
+        | {key: value for key, value in result.summary.items() if key not in ("format", "title")}
         | {"first_flyup_s": first_s, "reaction_time_s": unprotected.reaction_time_s(first_s)}
         | {"recovery_clearance_m": recovery_clearance_m(result)}
         | prediction_errors(result)
         | {"cost_per_call_us": cost_per_call_us(result.scenario) if result.flyups else None}
     )
+
+
+def _bound(scenario: Scenario) -> Bound:
+    settings, aircraft = scenario.gcas, scenario.aircraft.model
+    if settings.trigger != STANDARD_TRIGGER:
+        return Bound()
+    profile = load_profile(aircraft).recovering_at(settings.load_factor_g)
+    # The oracle needs a world to be made in, and its model holds its bounds.
+    predictor: Any = (trained_model if settings.predictor == "oracle" else make_predictor)(
+        settings.predictor, aircraft, profile
+    )
+    scale = usual_bound_scale(predictor) if settings.bound_scale is None else settings.bound_scale
+    return Bound(bound_scale=scale, calibrated=getattr(predictor, "bounds", None) is not None)
 
 
 def _recovery_table(result: Result) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import tomli_w
 
@@ -12,20 +12,24 @@ from gcas.core.errors import InputError
 from gcas.core.settings import parse_table, read_toml, same_name, written_path
 from gcas.scenario.files import anchor_paths, find_file
 from gcas.scenario.overrides import apply_overrides
-from gcas.scenario.schema import Scenario, TriggerName
+from gcas.scenario.schema import Scenario
+from gcas.studies.arm_names import BASELINES, usual_spelling
 from gcas.studies.cases import check_values
 from gcas.studies.schema import Study
-from gcas.system.prediction.catalogue import canonical_name
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any] | Study
 STUDY_FILE = "study.toml"
 
 
 def load_study(source: StudySource, overrides: Mapping[str, Any] | None = None) -> Study:
-    """Read and check a study from a file, a results folder, a bundled name, a mapping or another study.
+    """Read and check a study.
 
-    An override is a study key (`runs`, `vary.wind.speed_kt`), or else a scenario key, which it holds fixed.
-    The study returned stands alone: it holds its scenario's tables, and every path is absolute.
+    Args:
+        source: A file, a folder of results, a bundled name, a mapping or another study.
+        overrides: Study keys, such as `runs` or `vary.wind.speed_kt`, and scenario keys, which are held fixed.
+
+    Returns:
+        A study that stands alone: it holds its scenario's tables, and every path is absolute.
     """
     origin, folder = "study", Path.cwd()
     if isinstance(source, Study):
@@ -42,8 +46,9 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] | None = None) 
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
     study = parse_table(Study, table, origin)
-    names = [same_name(name, get_args(TriggerName)) or canonical_name(name) for name in study.predictors]
-    study = study.model_copy(update={"predictors": tuple(dict.fromkeys(names))})
+    timed = study.reaction_time or bool(study.require and study.require.reaction_time_s is not None)
+    names = tuple(dict.fromkeys(map(usual_spelling, study.predictors)))
+    study = study.model_copy(update={"predictors": names, "reaction_time": timed})
     check_values(study, origin)
     return study
 
@@ -74,7 +79,7 @@ def _overridden(table: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str
     own: dict[str, Any] = {}
     for key, value in overrides.items():
         first, _, rest = key.partition(".")
-        if key == "gcas.predictor" or (key == "gcas.trigger" and value != "recovery"):
+        if key == "gcas.predictor" or (key == "gcas.trigger" and same_name(str(value), BASELINES)):
             own["predictors"] = [value]
         elif first in Study.model_fields and not (rest and first in ("set", "vary")):
             own[key] = value

@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,21 +13,26 @@ import numpy as np
 
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
+from gcas.core.folder import SUMMARY_FILE, ResultFolder
 from gcas.core.state import cycle_at
-from gcas.core.storage import replacing, write_json
+from gcas.core.storage import reading_stored, replacing
 from gcas.scenario.files import scenario_toml
 from gcas.scenario.schema import Scenario
 from gcas.simulation.loop import simulate
 from gcas.studies.accuracy import recovery_clearance_m
 from gcas.studies.cases import Arm, arms_of, draw_case, drawn_values, landmark_scenarios, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
-from gcas.studies.folder import FORMAT, SUMMARY_FILE, claim, read_summary, write_study
-from gcas.studies.inputs import fingerprint, watch_files
-from gcas.studies.reported import Reported
+from gcas.studies.fingerprint import fingerprint
+from gcas.studies.folder import claim_for_study, mention_other_release, refusal_to_mix, write_study
+from gcas.studies.inputs import watch_files
+from gcas.studies.parts import own_parts, part_sources
+from gcas.studies.results import RareResult
 from gcas.studies.rows import describe_failure
 from gcas.studies.runner import Progress, check_start, open_workers
 from gcas.studies.schema import Study
 from gcas.studies.subset import CHAIN_LENGTH, Estimate, Integers, subset_simulation
+from gcas.studies.summary_types import RareEstimate, RareFailure, RareLevel, RareSummary
+from gcas.studies.time_limit import within_limit
 from gcas.studies.workers import CAUSE_OF_DEATH, Workers
 from gcas.world.wind import DRAWS_PER_CYCLE
 
@@ -40,17 +44,6 @@ Point = tuple[Floats, int]
 """The draws of the keys and then of the wind, and the number of the case that supplies the rest."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RareResult(Reported):
-    folder: Path
-    summary: dict[str, Any]
-    """As summary.json. Each failure's `scenario` is a file inside the folder."""
-
-
-def load_rare_result(folder: str | os.PathLike[str]) -> RareResult:
-    return RareResult(Path(folder), read_summary(Path(folder), "rare-failure search"))
-
-
 def estimate_rare_failures(
     source: StudySource,
     out: str | os.PathLike[str],
@@ -60,27 +53,30 @@ def estimate_rare_failures(
     progress: Progress | None = None,
 ) -> RareResult:
     """For each arm, the probability that a run comes within `rare.clearance_m` of the ground, or fails to finish."""
-    study, folder = load_study(source), Path(out)
+    study, folder = load_study(source), ResultFolder(Path(out))
     check_start(study)
-    dimensions, arms, results = _dimensions(study), arms_of(study), []
+    dimensions, results, written = _dimensions(study), [], (STUDY_FILE, _JOURNAL, _FAILURES)
     with (
-        claim(
-            folder, fingerprint(study, ignoring={"runs", "stop", "reaction_time"}), (STUDY_FILE, _JOURNAL, _FAILURES)
-        ),
         closing(open_workers(study, workers, scheduler, study.rare.samples // CHAIN_LENGTH)) as pool,
+        claim_for_study(folder, fingerprint(study, pool, {"reaction_time"}), written, RareSummary) as by_other_release,
     ):
+        if by_other_release:
+            if not (folder.path / SUMMARY_FILE).exists():
+                raise refusal_to_mix(folder)
+            mention_other_release(folder)
+            return RareResult.load(folder.path)
         write_study(folder, study)
-        journal = _Journal(study, folder / _JOURNAL, pool, progress or (lambda done, total: None))
-        for index, arm in enumerate(arms):
+        journal = _Journal(study, folder.path / _JOURNAL, pool, progress or (lambda done, total: None))
+        for index, arm in enumerate(arms_of(study)):
             rng = np.random.default_rng(study.seed)
             search = partial(journal.margins_m, arm)
             estimate = subset_simulation(search, dimensions, study.rare.samples, study.rare.max_levels, rng)
-            failures = _write_failures(study, arm, estimate, folder, f"{_FAILURES}/{index}", pool)
-            results.append({"arm": index} | arm._asdict() | _describe(study, estimate) | {"failures": failures})
-        summary = {"format": FORMAT, "type": "rare-failure search", "title": study.title, "seed": study.seed}
-        summary |= study.rare.model_dump() | {"confidence": 0.95, "results": results}
-        write_json(folder / SUMMARY_FILE, summary)
-    return RareResult(folder, summary)
+            failures = _write_failures(study, arm, estimate, folder.path, f"{_FAILURES}/{index}", pool)
+            results.append(RareEstimate(arm=index, **arm._asdict(), **_describe(study, estimate), failures=failures))
+        parts = part_sources(own_parts(study))
+        summary = RareSummary(title=study.title, own_parts=parts, seed=study.seed, results=results, **dict(study.rare))
+        summary.write(folder)
+    return RareResult(summary, folder.path)
 
 
 def fly_point(study: Study, arm: Arm, point: Point, cause_of_death: str | None = None) -> dict[str, Any]:
@@ -88,7 +84,7 @@ def fly_point(study: Study, arm: Arm, point: Point, cause_of_death: str | None =
         return {"outcome": "error", "min_clearance_m": None, "recovery_clearance_m": None, "error": cause_of_death}
     try:
         scenario, wind_draws, _ = _steered(study, arm, point)
-        result = simulate(scenario, wind_draws=wind_draws)
+        result = within_limit(study, scenario, partial(simulate, wind_draws=wind_draws))
     except (Exception, SystemExit) as error:
         return fly_point(study, arm, point, describe_failure(error))
     run = {key: result.summary[key] for key in ("outcome", "min_clearance_m")}
@@ -108,7 +104,8 @@ class _Journal:
 
     def __init__(self, study: Study, path: Path, pool: Workers, progress: Progress) -> None:
         self._study, self._path, self._pool, self._progress = study, path, pool, progress
-        self._margins_m: list[float] = np.load(path).tolist() if path.exists() else []
+        with reading_stored(path, "Delete it, and the search will start again."):
+            self._margins_m: list[float] = np.load(path).tolist() if path.exists() else []
         self._used, self._check_files = 0, watch_files(study)
 
     def margins_m(self, arm: Arm, draws: Floats, numbers: Integers) -> Floats:
@@ -162,7 +159,7 @@ def _describe(study: Study, estimate: Estimate) -> dict[str, Any]:
         "interval": list(estimate.interval),
         "runs": estimate.runs,
         "levels": [
-            {"clearance_m": level.margin + study.rare.clearance_m, "probability": level.probability}
+            RareLevel(clearance_m=level.margin + study.rare.clearance_m, probability=level.probability)
             for level in estimate.levels
         ],
     }
@@ -170,16 +167,16 @@ def _describe(study: Study, estimate: Estimate) -> dict[str, Any]:
 
 def _write_failures(
     study: Study, arm: Arm, estimate: Estimate, folder: Path, inner: str, pool: Workers
-) -> list[dict[str, Any]]:
+) -> list[RareFailure]:
     """Each is a scenario file, with the wind history that made it fail."""
     shutil.rmtree(folder / inner, ignore_errors=True)
     points = list(zip(estimate.failing_draws, estimate.failing_labels.tolist(), strict=True))[:FAILURES_KEPT]
-    failures: list[dict[str, Any]] = []
+    failures = []
     for index, (point, run) in enumerate(zip(points, _fly_points(study, arm, points, pool), strict=True)):
         try:
             scenario, wind_draws, values = _steered(study, arm, point)
         except InputError:  # The draws make no valid scenario, and the run's error says why.
-            failures.append(run | {"scenario": None, "drawn": {}})
+            failures.append(RareFailure(**run))
             continue
         place = f"{inner}/{index}"
         (folder / place).mkdir(parents=True)
@@ -187,5 +184,5 @@ def _write_failures(
             np.save(folder / place / _WIND_FILE, wind_draws)
             scenario = scenario.model_copy(update={"wind": scenario.wind.model_copy(update={"draws_file": _WIND_FILE})})
         (folder / place / "scenario.toml").write_text(scenario_toml(scenario), encoding="utf-8")
-        failures.append(run | {"scenario": f"{place}/scenario.toml", "drawn": values})
+        failures.append(RareFailure(**run, scenario=f"{place}/scenario.toml", drawn=values))
     return failures

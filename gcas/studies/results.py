@@ -1,47 +1,72 @@
-"""A finished study, as it is stored."""
+"""A finished study or search for rare failures, as it is stored."""
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
+from gcas.core.folder import ResultFolder
 from gcas.core.settings import parse_table, read_toml
 from gcas.studies.files import STUDY_FILE
-from gcas.studies.folder import read_summary
-from gcas.studies.reported import Reported
 from gcas.studies.schema import Study
-from gcas.studies.store import PATHS_FOLDER, RUNS_FILE
-from gcas.studies.summary import read_arms
+from gcas.studies.store import PATHS_FOLDER, RUNS_FILE, read_arms, read_table
+from gcas.studies.summary_types import RareSummary, StudySummary, Summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StudyResult(Reported):
+class Summarised:
+    typed_summary: Summary
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """As summary.json."""
+        return self.typed_summary.as_dict()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} title={self.typed_summary.title!r}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StudyResult(Summarised):
+    typed_summary: StudySummary
     folder: Path
-    summary: dict[str, Any]
-    """As summary.json."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(StudySummary.read(ResultFolder(folder)), folder)
 
     @cached_property
     def study(self) -> Study:
-        return parse_table(Study, read_toml(self.folder / STUDY_FILE), str(self.folder / STUDY_FILE))
+        """As study.toml."""
+        return stored_study(self.folder)
 
     @cached_property
     def runs(self) -> pd.DataFrame:
         """As runs.parquet."""
-        return pd.read_parquet(self.folder / RUNS_FILE)
+        return read_table(self.folder / RUNS_FILE)
 
     @cached_property
     def paths(self) -> pd.DataFrame:
         """Points along the paths of the first cases, by `case` and `arm`. Empty if none of them flew."""
         files = sorted((self.folder / PATHS_FOLDER).glob("[0-9]*.parquet"))
-        return pd.concat(map(pd.read_parquet, files), ignore_index=True) if files else pd.DataFrame()
+        return pd.concat(map(read_table, files), ignore_index=True) if files else pd.DataFrame()
 
     def arm(self, index: int, *columns: str) -> pd.DataFrame:
         """Some columns of one arm, indexed by case."""
-        return read_arms(self.folder / RUNS_FILE, len(self.summary["results"]), columns)[index]
+        return read_arms(self.folder / RUNS_FILE, len(self.typed_summary.results), columns)[index]
 
 
-def load_study_result(folder: str | os.PathLike[str]) -> StudyResult:
-    return StudyResult(Path(folder), read_summary(Path(folder), "study"))
+@dataclass(frozen=True, eq=False, repr=False)
+class RareResult(Summarised):
+    typed_summary: RareSummary
+    folder: Path
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(RareSummary.read(ResultFolder(folder)), folder)
+
+
+def stored_study(folder: Path) -> Study:
+    return parse_table(Study, read_toml(folder / STUDY_FILE), str(folder / STUDY_FILE))

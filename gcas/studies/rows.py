@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from gcas.core.errors import InputError
+from gcas.core.folder import FORMAT
 from gcas.scenario.schema import Scenario
 from gcas.simulation.result import Result
 from gcas.studies.accuracy import ERRORS
-from gcas.studies.cases import Arm, Case, arms_of, draw_case, drawn_values, scenario_of
+from gcas.studies.cases import Arm, DrawnCase, arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.encounters import INPUTS
-from gcas.studies.folder import FORMAT
 from gcas.studies.judging import Judge
 from gcas.studies.schema import Study
+from gcas.studies.time_limit import within_limit
 from gcas.studies.variation import Variation
 
 CASES_WITH_PATHS = 40
@@ -63,7 +64,7 @@ def fly_case(study: Study, number: int, cause_of_death: str | None = None) -> Fl
             row = _setting(study, scenario) | row
             if cause_of_death:
                 raise ChildProcessError(cause_of_death)
-            result = judge.fly(scenario)
+            result = within_limit(study, scenario, judge.fly)
             row |= judge.findings(scenario, result)
             if number < CASES_WITH_PATHS:
                 flown.path_points.extend({"case": number, "arm": index} | point for point in _path(result))
@@ -71,7 +72,7 @@ def fly_case(study: Study, number: int, cause_of_death: str | None = None) -> Fl
             row["error"] = describe_failure(error)
             # A failure in a recoverable encounter has to count against protection.
             with suppress(Exception):
-                row |= judge.unprotected(scenario)._asdict() if scenario else {}
+                row |= within_limit(study, scenario, judge.unprotected)._asdict() if scenario else {}
         flown.rows.append(row)
     return flown
 
@@ -83,7 +84,7 @@ def describe_failure(error: BaseException) -> str:
     return str(error) if isinstance(error, InputError | ChildProcessError) else f"{type(error).__name__}: {error}"
 
 
-def _inputs(study: Study, case: Case, arm: Arm) -> Row:
+def _inputs(study: Study, case: DrawnCase, arm: Arm) -> Row:
     values = drawn_values(study, case) | arm.swept
     for key, value in values.items():
         if _column_type(study.vary[key]) == pa.string() and not isinstance(value, str):

@@ -44,6 +44,21 @@ class RareSettings(Settings):
     """A run fails if it comes this close to the ground. By default only an impact does."""
 
 
+class RequireSettings(Settings):
+    """Limits that every arm must keep. Each is judged by its 95% interval, as met, failed or not yet shown."""
+
+    protection: float | None = Field(None, gt=0, le=1)
+    """The least share of recoverable encounters that must be saved; 0.99 is 99%."""
+    induced_impact: float | None = Field(None, ge=0, lt=1)
+    """The greatest share of safe flights that may end in an impact."""
+    nuisance: float | None = Field(None, ge=0, lt=1)
+    """The greatest share of safe flights that may have a nuisance fly-up."""
+    reaction_time_s: float | None = Field(None, ge=0)
+    """The longest reaction time allowed. Giving it turns `reaction_time` on."""
+    reaction_time_share: float = Field(0.95, gt=0, le=1)
+    """The least share of timed encounters that must keep to that reaction time."""
+
+
 class Study(Settings):
     """Many flights, each case flown with every predictor at every swept value."""
 
@@ -63,15 +78,18 @@ class Study(Settings):
     seed: int = Field(1, ge=0, lt=2**63)
     """A case depends only on this and its index."""
     predictors: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
-    """Predictors and baseline triggers. By default, the scenario's."""
+    """Predictors and triggers, built in or your own. By default, the scenario's."""
     reaction_time: bool = False
     """Whether to find the available reaction time of each recoverable encounter, by flying later fly-ups."""
     sweep_together: bool = False
     """Whether sweeps advance in step. By default every combination is flown."""
+    time_limit_s: float | None = Field(None, gt=0, le=1e6)
+    """A run that takes longer than this becomes an error row. By default 120 s, plus 5 s for each second flown."""
     set: dict[str, Any] = {}  # noqa: RUF012
     """Scenario keys with a fixed value, such as "terrain.source" = "cumberland"."""
     vary: dict[str, Variation] = Field({}, max_length=200)
     """Scenario keys that are drawn or swept."""
+    require: RequireSettings | None = None
     stop: StopSettings | None = None
     rare: RareSettings = RareSettings()
 
@@ -88,7 +106,9 @@ class Study(Settings):
         if self.scenario is None and not self.encounters:
             raise ValueError('scenario is required: a file or a bundled name, as in scenario = "loop".')
         if "gcas.predictor" in self.vary:
-            raise ValueError("vary.gcas.predictor: list them under `predictors`, which flies every case with each.")
+            raise ValueError(
+                "vary.gcas.predictor: list them under `predictors` alone, which flies every case with each."
+            )
         if both := self.set.keys() & self.vary.keys():
             raise ValueError(f"{min(both)} is in both [set] and [vary]. Keep one.")
         lengths = [len(values) for values in self.sweeps.values()]

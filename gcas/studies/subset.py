@@ -106,7 +106,7 @@ def _estimate(last: _Samples, reached: float, levels: list[Level], runs: int) ->
         relative_error, factor = _uncertainty((failed if failures else last).ancestors, samples)
         low, high = probability / factor, min((probability or reached) * factor, 1.0)
     else:
-        relative_error, (low, high) = math.sqrt(1 / max(failures, 1) - 1 / samples), rate(failures, samples)["interval"]
+        relative_error, (low, high) = math.sqrt(1 / max(failures, 1) - 1 / samples), rate(failures, samples).interval
     distinct = np.sort(np.unique(np.column_stack([failed.draws[:, :8], failed.labels]), axis=0, return_index=True)[1])
     unrelated = np.unique(failed.ancestors[distinct], return_index=True)[1]
     listed = failed.pick(np.concatenate([distinct[unrelated], np.delete(distinct, unrelated)]))

@@ -4,11 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
+from gcas.core import registry
 from gcas.core.errors import InputError
 from gcas.core.processes import follow_parent
 
@@ -90,20 +92,20 @@ class RemoteWorkers(Workers):
 class LocalWorkers(RemoteWorkers):
     death = BrokenProcessPool
 
-    def __init__(self, count: int, prepare: Callable[[], None]) -> None:
-        self._count, self._prepare = count, prepare
+    def __init__(self, count: int, parts: registry.Parts) -> None:
+        self._count, self._parts = count, parts
         self._start()
 
     def _start(self) -> None:
-        arguments = (os.getpid(), self._prepare)
-        self.executor = ProcessPoolExecutor(self._count, initializer=_begin, initargs=arguments, env=_ONE_THREAD)
+        parent = (os.getpid(),)
+        self.executor = ProcessPoolExecutor(self._count, initializer=follow_parent, initargs=parent, env=_ONE_THREAD)
 
     def size(self) -> int:
         return self._count
 
     def submit(self, work: Callable[[Job], Answer], chunk: list[Job]) -> Future[list[Answer]]:
         try:
-            return super().submit(work, chunk)
+            return super().submit(partial(_with_parts, self._parts, work), chunk)
         except BrokenProcessPool as error:
             failed: Future[list[Answer]] = Future()
             failed.set_exception(error)
@@ -117,17 +119,17 @@ class LocalWorkers(RemoteWorkers):
         self.executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
 
-def local_workers(count: int | None, jobs: int, prepare: Callable[[], None]) -> Workers:
+def local_workers(count: int | None, jobs: int, parts: registry.Parts) -> Workers:
     """One process a core by default. With 0 the jobs run in this process, where a debugger can follow them."""
     if count is not None and not 0 <= count <= MAX_WORKERS:
         raise InputError(f"workers: {count} is not between 1 and {MAX_WORKERS}.")
-    return Workers() if count == 0 else LocalWorkers(max(min(count or cpu_count(), jobs), 1), prepare)
+    return Workers() if count == 0 else LocalWorkers(max(min(count or cpu_count(), jobs), 1), parts)
 
 
 def _work_through(work: Callable[[Job], Answer], chunk: list[Job]) -> list[Answer]:
     return [work(job) for job in chunk]
 
 
-def _begin(parent_id: int, prepare: Callable[[], None]) -> None:
-    follow_parent(parent_id)
-    prepare()
+def _with_parts(parts: registry.Parts, work: Callable[[Job], Answer], job: Job) -> Answer:
+    with registry.using(parts):
+        return work(job)

@@ -3,6 +3,7 @@ import pytest
 import gcas
 from gcas.reporting.study_pages import rare_page
 from gcas.reporting.style import SI
+from gcas.studies.summary_types import RareSummary
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,14 @@ def test_a_figure_is_found_by_the_name_of_its_file(comparison):
 @pytest.mark.parametrize(("probability", "words"), [(2e-5, "is 2.0e-05"), (0.0, "is below 3.0e-04")])
 def test_a_search_that_finds_nothing_claims_only_its_bound(probability, words):
     failures = [{"outcome": "impact", "error": None, "scenario": "failures/0/a b.toml"}] * bool(probability)
-    entry = {"predictor": "cla", "probability": probability, "interval": [0, 3e-4], "runs": 9, "failures": failures}
-    page = rare_page({"title": "Gusts", "seed": 1, "clearance_m": 0, "results": [entry]}, [], SI)
+    entry = {
+        "arm": 0,
+        "predictor": "cla",
+        "probability": probability,
+        "interval": [0, 3e-4],
+        "runs": 9,
+        "failures": failures,
+    }
+    page = rare_page(RareSummary(title="Gusts", seed=1, samples=50, max_levels=8, results=[entry]), [], SI)
     assert words in page.verdict
     assert ("gcas run &#39;failures/0/a b.toml&#39;" in page.fragment()) == bool(probability)

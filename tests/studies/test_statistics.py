@@ -13,9 +13,9 @@ from gcas.studies.statistics import influence, mean_difference, paired_rate_diff
 def test_intervals_and_tests_match_scipy(first, second):
     for count in (first, first + second):
         reference = stats.binomtest(count, first + second)
-        assert rate(count, first + second)["interval"] == pytest.approx(reference.proportion_ci(method="exact"))
+        assert rate(count, first + second).interval == pytest.approx(reference.proportion_ci(method="exact"))
         paired = paired_rate_difference(count, first + second - count, 1000)
-        assert paired["p_value"] == pytest.approx(reference.pvalue, rel=1e-5)
+        assert paired.p_value == pytest.approx(reference.pvalue, rel=1e-5)
 
 
 @pytest.mark.parametrize(("gain", "loss"), [(0.01, 0.0), (0.1, 0.05), (0.5, 0.5), (0.0, 0.9)])
@@ -23,7 +23,7 @@ def test_the_paired_interval_covers_by_enumeration(gain, loss):
     pairs, covered = 25, 0.0
     for gains in range(pairs + 1):
         for losses in range(pairs + 1 - gains):
-            low, high = paired_rate_difference(gains, losses, pairs)["interval"]
+            low, high = paired_rate_difference(gains, losses, pairs).interval
             chance = stats.multinomial.pmf(
                 [gains, losses, pairs - gains - losses], pairs, [gain, loss, 1 - gain - loss]
             )
@@ -34,13 +34,13 @@ def test_the_paired_interval_covers_by_enumeration(gain, loss):
 def test_a_mean_difference_matches_the_paired_t_test():
     first, second = np.random.default_rng(1).normal(size=(2, 30))
     expected = stats.ttest_rel(second, first).confidence_interval()
-    assert mean_difference(pd.Series([*(second - first), np.nan]))["interval"] == pytest.approx(expected)
+    assert mean_difference(pd.Series([*(second - first), np.nan])).interval == pytest.approx(expected)
 
 
 def test_drivers_are_found_even_where_the_effect_rises_and_falls():
     steady, bearing, idle = map(pd.Series, np.random.default_rng(2).uniform(-1, 1, (3, 3000)))
     response = np.cos(np.pi * bearing) - 0.7 * steady
-    shares = [influence(values, response)["explained_share"] for values in (bearing, steady, idle)]
+    shares = [influence(values, response).explained_share for values in (bearing, steady, idle)]
     assert shares == pytest.approx([0.5 / 0.663, 0.163 / 0.663, 0], abs=0.05)
     found, expected = influence(idle, response), stats.spearmanr(idle, response)
-    assert (found["rank_correlation"], found["p_value"]) == pytest.approx(tuple(expected))
+    assert (found.rank_correlation, found.p_value) == pytest.approx(tuple(expected))

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import gcas
 from gcas.core import bundled
 from gcas.studies import runner
 from gcas.studies.workers import LocalWorkers
+from gcas.system.prediction.catalogue import make_predictor
 
 
 def test_a_job_that_kills_its_workers_is_singled_out_and_the_rest_keep_their_order(tmp_path):
@@ -22,13 +22,13 @@ def test_a_job_that_kills_its_workers_is_singled_out_and_the_rest_keep_their_ord
             os._exit(1)
         return job * job
 
-    with closing(LocalWorkers(2, lambda: None)) as workers:
+    with closing(LocalWorkers(2, {})) as workers:
         answers = list(workers.map(work, range(40), 40, lambda job: "fatal"))
     assert answers == ["fatal" if job == 7 else job * job for job in range(40)]
 
 
 def test_results_do_not_depend_on_the_workers_who_also_get_a_users_predictor(brief, run, register):
-    register("mine", lambda profile: gcas.predictors.make_predictor("kinematic", "f16", profile))
+    register("mine", lambda profile: make_predictor("kinematic", "f16", profile))
     study = brief | {"predictors": ["mine"], "set": {"wind.turbulence": "light"}}
     here, there = run(study, "here"), run(study, "there", workers=2)
     pd.testing.assert_frame_equal(here.runs, there.runs, check_exact=True)

@@ -14,7 +14,7 @@ import gcas
 from benchmarks.timing import elapsed_s
 from gcas.core.folder import ResultFolder
 from gcas.reporting.run.report import run_page
-from gcas.reporting.study_files import figures_of, write_report
+from gcas.reporting.study_files import write_report
 from gcas.reporting.style import SI
 from gcas.studies import runner
 from gcas.studies.cases import arms_of, draw_case, scenario_of
@@ -113,7 +113,7 @@ def reports(folder):
     study = gcas.load_study(PULL_OUT, {"runs": 100_000})
     with repeating_cases(study):
         results = gcas.run_study(study, folder / "study", workers=0)
-    write_report(ResultFolder(results.folder), results.summary, figures_of(results))
+    write_report(ResultFolder(results.folder), results)
     print(f"The page of {study.runs:,} rows: {(results.folder / 'report.html').stat().st_size / 1e6:.1f} MB")
 
 

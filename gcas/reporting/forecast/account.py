@@ -5,7 +5,7 @@ from typing import Any
 
 from gcas.reporting.findings import Account, counted, track_sentences
 from gcas.reporting.style import Unit, Units
-from gcas.studies.tables import Table
+from gcas.studies.tables import TitledTable as Table
 from gcas.tracks.baselines import BASELINES
 from gcas.tracks.forecasting.scoring import AXES
 

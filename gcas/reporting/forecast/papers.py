@@ -12,7 +12,7 @@ from gcas.papers.protocol import PROTOCOLS, TRIVIAL
 from gcas.reporting.findings import Account, Drawing, counted
 from gcas.reporting.forecast.figures import look
 from gcas.reporting.style import INK, Units, new_figure, styled
-from gcas.studies.tables import Table
+from gcas.studies.tables import TitledTable as Table
 from gcas.tracks.forecasting.findings import Findings
 
 Summary = dict[str, Any]

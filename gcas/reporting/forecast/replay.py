@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from gcas.reporting.findings import Account, Drawing, counted, track_sentences
 from gcas.reporting.style import BLUE, GROUND, ORANGE, VERMILION, Units, new_figure, styled
-from gcas.studies.tables import Table
+from gcas.studies.tables import TitledTable as Table
 from gcas.tracks.forecasting.findings import Findings
 
 _HEIGHT_CAUTIONS = {
