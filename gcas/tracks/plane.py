@@ -6,6 +6,17 @@ from gcas.core.compiled import Floats, kernel
 from gcas.core.geometry import local_scales
 from gcas.tracks.track import CleanTrack
 
+EARTH_RADIUS_M = 6_371_000.0
+
+
+def on_sphere_m(latitude_deg: Floats, longitude_deg: Floats) -> Floats:
+    """Earth-centred points, which have no seam at 180° or the poles."""
+    latitude, longitude = np.radians(latitude_deg), np.radians(longitude_deg)
+    across = np.cos(latitude)
+    return np.asarray(
+        EARTH_RADIUS_M * np.column_stack([across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)])
+    )
+
 
 @kernel
 def degrees_per_metre(latitude_deg: Floats, altitude_m: Floats) -> Floats:

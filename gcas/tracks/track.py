@@ -1,8 +1,9 @@
 """A recorded flight, as read and as cleaned."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,35 @@ from gcas.core.compiled import Floats
 Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 HeightKind = Literal["barometric", "geometric", "unknown"]
+Datum = Literal["sea_level", "ellipsoid", "ground", "unstated"]
+
+
+class HeightSource(NamedTuple):
+    """Where a height came from: the file's name for its column, and the surface that it is measured from."""
+
+    header: str
+    datum: Datum = "unstated"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Track:
-    """One aircraft's rows in time order and SI units. `time_s` counts from the first; docs/tracks.md lists columns."""
+    """One aircraft's rows, in time order and SI units.
+
+    Attributes:
+        table: The rows. `time_s` counts from the first; the manual's page on tracks lists the columns.
+        source: The file's name.
+        layout: The known source that the file came from, or "generic".
+        height_kind: How `altitude_m` was measured: "barometric", "geometric" or "unknown".
+        height_sources: Where `altitude_m` and `geometric_altitude_m` came from.
+        start_utc: The time of the first row, if the file gives a date.
+        notes: What was left out or assumed in reading.
+    """
 
     table: pd.DataFrame
     source: str = "track"
     layout: str = "generic"
     height_kind: HeightKind = "unknown"
+    height_sources: Mapping[str, HeightSource] = field(default_factory=dict)
     start_utc: datetime | None = None
     notes: tuple[str, ...] = ()
 

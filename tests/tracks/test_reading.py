@@ -8,7 +8,7 @@ import pytest
 
 from gcas.core.errors import InputError
 from gcas.tracks import read_track
-from gcas.tracks.reading import reader
+from gcas.tracks.reading import files
 
 START = pd.Timestamp("2024-03-30 23:59:58", tz="UTC")
 ELAPSED_S = [0, 1.5, 3]
@@ -177,7 +177,7 @@ def test_several_aircraft_need_a_choice():
         (CSV.replace("47.1", "471"), "decimal degrees"),
         (CSV.replace("35025", "\x1b[2J"), r"\\x1b"),
         ('{"trace": 3', "not valid JSON"),
-        ('{"aircraft": []}', "not a readsb trace"),
+        ('{"now": 3}', "nor a readsb trace"),
         (b"PAR1 and no more", "cannot be read"),
     ],
     ids=lambda value: repr(value)[-20:],
@@ -188,6 +188,6 @@ def test_bad_input_names_the_file_and_the_cause(read, content, message):
 
 
 def test_the_size_limit_holds_after_unzipping(read, monkeypatch):
-    monkeypatch.setattr(reader, "MOST_BYTES", 1000)
+    monkeypatch.setattr(files, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         read(gzip.compress(CSV.encode() * 100))

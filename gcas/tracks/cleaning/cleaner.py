@@ -15,11 +15,10 @@ from gcas.tracks.cleaning.motion import (
     last_true,
     looking_back,
     mean_speed_mps,
-    on_sphere_m,
     phase_codes,
 )
 from gcas.tracks.cleaning.sieve import Sieve
-from gcas.tracks.plane import degrees_per_metre, unroll_m, wrap_180
+from gcas.tracks.plane import degrees_per_metre, on_sphere_m, unroll_m, wrap_180
 from gcas.tracks.track import CleaningReport, CleanTrack, Flags, Track, column_of, velocities_of
 
 POSITION_GATE = Gate(floor_m=150.0, acceleration_mps2=20.0, top_speed_mps=1000.0)

@@ -6,20 +6,10 @@ from gcas.core.compiled import Floats
 from gcas.tracks.cleaning.gate import TIMING_SLACK_S
 from gcas.tracks.track import Flags, Rows
 
-EARTH_RADIUS_M = 6_371_000.0
 CHECK_WINDOW_S, DISTRUST_S = 30.0, 60.0
 HARDEST_TURN_MPS2, VELOCITY_SLACK_MPS = 100.0, 10.0
 PHASE_WINDOW_S, CLIMB_MPS, TAXI_MPS = 20.0, 1.5, 15.0
 PHASES = ("ground", "climb", "descent", "cruise")
-
-
-def on_sphere_m(latitude_deg: Floats, longitude_deg: Floats) -> Floats:
-    """Earth-centred points, which have no seam at 180° or the poles."""
-    latitude, longitude = np.radians(latitude_deg), np.radians(longitude_deg)
-    across = np.cos(latitude)
-    return np.asarray(
-        EARTH_RADIUS_M * np.column_stack([across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)])
-    )
 
 
 def last_true(flags: Flags) -> Rows:

@@ -1,49 +1,33 @@
 """Which column holds what, in which unit."""
 
-import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-from gcas.core.errors import InputError, suggest
-from gcas.core.units import M_PER_FT, MPS_PER_KT
-from gcas.tracks.track import HeightKind
+from gcas.tracks.reading.height_names import HeightName, parse_height
+from gcas.tracks.reading.units import UNITS, plain
 
-# For each kind of quantity, the spellings of each unit and its factor to SI. Angles stay in degrees.
-_UNIT_SPELLINGS = {
-    "height": {"ft feet": M_PER_FT, "m meter meters metre metres": 1.0, "km": 1000.0},
-    "speed": {"kt kts kn knots": MPS_PER_KT, "mps ms": 1.0, "kmh kph kmph": 1 / 3.6, "mph": 0.44704},
-    "rate": {"fpm ftmin ftpermin": M_PER_FT / 60, "fps fts": M_PER_FT, "mps ms": 1.0},
-    "angle": {"deg degree degrees": 1.0, "rad radians": 180 / math.pi},
-    "time": {"s sec secs seconds": 1.0, "ms millis": 1e-3, "us": 1e-6, "ns": 1e-9, "min minutes": 60.0},
-    "load": {"g": 1.0},
-    "component": {},
-}
-UNITS = {
-    kind: {word: factor for words, factor in spellings.items() for word in words.split()}
-    for kind, spellings in _UNIT_SPELLINGS.items()
-}
-KINDS_TO_ASK = ("height", "speed", "rate")
+GEOCENTRIC = "latitudegeocentric geocentriclatitude latgeocentric geocentriclat latgc"
+_GEODETIC = "latitudegeodetic geodeticlatitude latgeodetic geodeticlat latgeod"
+_TIMES = "timestamp time ts t datetime timeutc timestamputc datetimeutc utctime utc unixtime epoch lcltime lastcontact"
 
-_BAROMETRIC = "baroaltitude altbaro baroalt altitudebaro barometricaltitude pressurealtitude"
-_GEOMETRIC = "geoaltitude altgeom altgnss altgps gpsaltitude gpsalt gnssaltitude geometricaltitude"
-_MSL = "altitudemsl altmsl mslaltitude heightmsl"
-
-# For each field, its kind and its names, best first, in lower case and without punctuation.
+# For each field, its kind and its names, best first. height_names.py has those of the two heights.
 FIELDS = {
-    "time_s": ("time", "timestamp time ts t datetime timeutc timestamputc datetimeutc utctime utc unixtime epoch"),
-    "date": ("text", "date dateutc utcdate"),
-    "latitude_deg": ("angle", "latitude lat"),
-    "longitude_deg": ("angle", "longitude lon long lng"),
+    "time_s": ("time", f"{_TIMES} hhmmss"),
+    "date": ("text", "date dateutc utcdate lcldate"),
+    "utc_offset": ("text", "utcofst utcoffset"),
+    "latitude_deg": ("angle", f"{_GEODETIC} latitude lat {GEOCENTRIC}"),
+    "longitude_deg": ("angle", "longitude lon long lng longgc"),
     "position": ("text", "position latlon"),
-    "altitude_m": ("height", f"{_MSL} altitude alt {_BAROMETRIC} height {_GEOMETRIC} elevation ele"),
-    "geometric_altitude_m": ("height", _GEOMETRIC),
+    "altitude_m": ("height", ""),
+    "geometric_altitude_m": ("height", ""),
     "ground_speed_mps": ("speed", "groundspeed gs gspeed gndspd velocity speed"),
     "track_deg": ("angle", "track trk truetrack groundtrack course direction"),
-    "vertical_rate_mps": ("rate", "verticalrate vertrate verticalspeed vspeed vs roc barorate climbrate"),
-    "north_mps": ("component", "northmps"),
-    "east_mps": ("component", "eastmps"),
-    "down_mps": ("component", "downmps"),
+    "vertical_rate_mps": ("rate", "verticalrate vertrate verticalspeed vspeed vspd vs roc barorate climbrate"),
+    "north_mps": ("component", "north vnorth"),
+    "east_mps": ("component", "east veast"),
+    "down_mps": ("component", "down vdown"),
     "heading_deg": ("angle", "heading hdg trueheading"),
     "pitch_deg": ("angle", "pitch"),
     "bank_deg": ("angle", "bank roll"),
@@ -56,79 +40,98 @@ FIELDS = {
     "aircraft": ("text", "icao24 icao hex"),
     "callsign": ("text", "callsign"),
 }
-
-
-@dataclass(frozen=True)
-class Layout:
-    """A source whose set of column names settles the units."""
-
-    name: str
-    signature: str
-    units: str
-    height_kind: HeightKind = "barometric"
-
-
-LAYOUTS = (
-    Layout("OpenSky", "icao24 velocity baroaltitude", "m,mps"),
-    Layout("traffic", "timestamp icao24 latitude longitude altitude groundspeed", "ft,kt,fpm"),
-    Layout("traffic", "timestamp latitude longitude altitude groundspeed track verticalrate", "ft,kt,fpm"),
-    Layout("Flightradar24", "callsign position altitude speed direction", "ft,kt"),
-    Layout("gcas", "times altitudemslm clearancem", "", "geometric"),
-)
-GENERIC = Layout("generic", "", "", "unknown")
+COORDINATES = ("latitude_deg", "longitude_deg")
+_PROPERTY_FOLDER = re.compile(r"^.*\b(position|velocities)/")
+_HEMISPHERE = re.compile(r"(?i)[\W_](?:n|e|north|east|(s|w|south|west))\W*$")
+_CLOCK = re.compile("hhmmss+$")
+_IDLE_REMARK = re.compile(r"(?i)\b(true|up|gs|decimal)\b|^\W*(n/?a|none)\W*$")
 
 
 @dataclass(frozen=True)
 class Column:
-    """`factor` converts to SI; it is None where the header names no unit."""
+    """A column that could fill a field.
+
+    Attributes:
+        index: Its place in the file.
+        header: Its name as the file spells it.
+        name: The name in FIELDS that it matched.
+        factor: What converts it to SI; None where the file states no known unit.
+        strange_unit: What a row of units says of it, if that is no known unit or contradicts its name.
+        clock: Whether it says that it is written as hhmmss.
+        height: What its name says of it, if it is a height.
+    """
 
     index: int
     header: str
     name: str
     factor: float | None
+    strange_unit: str = ""
+    clock: bool = False
+    height: HeightName | None = None
 
 
-def plain(header: str) -> str:
-    return re.sub(r"[^\w\0]|_", "", header.lower())
+def recognise(
+    headers: Sequence[str], units: Sequence[str] = (), meanings: Mapping[str, str] | None = None
+) -> dict[str, list[Column]]:
+    """The columns that could fill each field, best first, given a row of units and a layout's own meanings."""
+    ranked: dict[str, list[tuple[tuple[int, int], Column]]] = {}
+    for index, (header, unit) in enumerate(zip_longest(headers, units, fillvalue="")):
+        name = (meanings or {}).get(plain(header), _PROPERTY_FOLDER.sub("", header))
+        if not (match := _match(index, header, name)):
+            continue
+        field, rank, column = match
+        if plain(unit := _IDLE_REMARK.sub("", unit)):
+            rank, column = _with_unit(field, rank, column, name, unit)
+        ranked.setdefault(field, []).append((rank, column))
+        if column.height and column.height.kind == "geometric" and column.height.datum != "ground":
+            ranked.setdefault("geometric_altitude_m", []).append((rank, column))
+    return {
+        field: [column for _, column in sorted(ranked[field], key=lambda pair: pair[0])]
+        for field in FIELDS
+        if field in ranked
+    }
 
 
-def recognise(headers: Iterable[str]) -> dict[str, list[Column]]:
-    """The columns that could fill each field, best first."""
-    named = [(index, header, plain(header)) for index, header in enumerate(headers)]
-    found = {}
-    for field, (kind, names) in FIELDS.items():
-        units = {**UNITS.get(kind, {}), "": None}
-        columns = [
-            Column(index, header, name, units[word.removeprefix(name)])
-            for name in names.split()
-            for index, header, word in named
-            if word.startswith(name) and word.removeprefix(name) in units
-        ]
-        if columns:
-            found[field] = columns
-    return found
+def _spellings() -> dict[str, tuple[str, int, str, float | None]]:
+    """Every name with every unit that it can take: its field, its rank there, the name and the unit's factor."""
+    return {
+        name + unit: (field, rank, name, factor)
+        for field, (kind, names) in reversed(FIELDS.items())
+        for rank, name in reversed(list(enumerate(names.split())))
+        for unit, factor in (UNITS.get(kind, {}) | ({} if kind == "component" else {"": None})).items()
+    }
 
 
-def layout_of(headers: Iterable[str]) -> Layout:
-    names = {plain(header) for header in headers}
-    return next((layout for layout in LAYOUTS if names.issuperset(layout.signature.split())), GENERIC)
+_SPELLINGS = _spellings()
 
 
-def height_kind_of(column: Column, layout: Layout) -> HeightKind:
-    if column.name in _BAROMETRIC.split():
-        return "barometric"
-    return "geometric" if column.name in _GEOMETRIC.split() else layout.height_kind
+def _match(index: int, header: str, text: str) -> tuple[str, tuple[int, int], Column] | None:
+    word = plain(text)
+    if height := parse_height(word):
+        return "altitude_m", height.rank, Column(index, header, height.noun, height.factor, height=height)
+    clock = bool(_CLOCK.search(word))
+    if known := _SPELLINGS.get(_CLOCK.sub("", word) or word):
+        field, rank, name, factor = known
+        # "Longitude (deg W)" counts westward. Its letter must not pass for the end of a unit, as in "degs".
+        if not (field in COORDINATES and _HEMISPHERE.search(text)):
+            return field, (rank, 0), Column(index, header, name, factor, clock=clock)
+    side = _HEMISPHERE.search(text)
+    if side and (known := _SPELLINGS.get(plain(text[: side.start()]))) and known[0] in COORDINATES:
+        field, rank, name, factor = known
+        return field, (rank, 0), Column(index, header, name, -(factor or 1.0) if side[1] else factor)
+    return None
 
 
-def parse_units(units: str) -> dict[str, float]:
-    """The factor for each kind that a list such as "ft,kt,fpm" names. `mps` serves both speeds, unless another does."""
-    factors: dict[str, float] = {}
-    words = [word for word in map(plain, units.split(",")) if word]
-    for word in words:
-        kinds = [kind for kind in KINDS_TO_ASK if word in UNITS[kind]]
-        if not kinds:
-            known = {word for kind in KINDS_TO_ASK for word in UNITS[kind]}
-            raise InputError(f"units: unknown unit '{word}'. {suggest(word, known)}")
-        if len(kinds) == 1 and factors.setdefault(kinds[0], UNITS[kinds[0]][word]) != UNITS[kinds[0]][word]:
-            raise InputError(f"units: {units!r} gives two units of {kinds[0]}. Keep one.")
-    return {"speed": 1.0, "rate": 1.0, **factors} if {"mps", "ms"} & set(words) else factors
+def _with_unit(
+    field: str, rank: tuple[int, int], column: Column, name: str, unit: str
+) -> tuple[tuple[int, int], Column]:
+    """The column as a row of units describes it. The unit may repeat one that is in the name."""
+    if column.factor:
+        name = column.height.without_unit if column.height else column.name
+    match = _match(column.index, column.header, f"{name} {unit}")
+    if match and match[0] == field and abs(column.factor or 0) in (0, abs(match[2].factor or column.factor or 0)):
+        return match[1], replace(match[2], factor=match[2].factor or column.factor)
+    # Under a time or a coordinate, the rest are remarks such as UTC and WGS84.
+    if FIELDS[field][0] in ("time", "text", "flag") or field in COORDINATES:
+        return rank, column
+    return rank, replace(column, factor=None, strange_unit=unit.strip())

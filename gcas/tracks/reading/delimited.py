@@ -8,8 +8,10 @@ from itertools import islice
 import pandas as pd
 
 from gcas.core.errors import InputError
-from gcas.tracks.reading.columns import FIELDS, UNITS, layout_of, plain, recognise
+from gcas.tracks.reading.columns import FIELDS, recognise
+from gcas.tracks.reading.layouts import layout_of
 from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.units import UNITS, plain
 
 SEPARATORS = ",;\t| "
 HEADER_LINES = 100
@@ -23,10 +25,13 @@ def read_delimited(source: str, data: bytes) -> Sheet:
     header_line, separator, headers = _find_header(source, lines)
     skipped = header_line + 1
     below = _split(lines[skipped], separator) if skipped < len(lines) else []
-    layout, names = layout_of(headers), headers
-    if _are_units(below) and len(below) == len(headers):
-        headers, skipped = list(map(_with_unit, names, below)), skipped + 1
-    found = recognise(headers)
+    above = _split(lines[header_line - 1], separator) if header_line else []
+    layout, units = layout_of(headers), []
+    if _are_units(below, headers):
+        units, skipped = below, skipped + 1
+    elif _are_units(above, headers):
+        units = above
+    found = recognise(headers, units, layout.meanings)
     wording = [column.index for field in found if FIELDS[field][0] == "text" for column in found[field]]
 
     def parse(decimal: str, rows: int | None = None) -> pd.DataFrame:
@@ -65,8 +70,8 @@ def read_delimited(source: str, data: bytes) -> Sheet:
     cells = parse(decimal)
     # Files that were joined end to end repeat their header.
     first = next(iter(found.values()))[0].index
-    cells = cells[cells[first] != names[first]]
-    return Sheet(source, headers, cells, layout, decimal=decimal)
+    cells = cells[~cells[first].isin([headers[first], *filter(None, units[first : first + 1])])]
+    return Sheet(source, headers, cells, layout, decimal=decimal, units=units)
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -90,15 +95,12 @@ def _find_header(source: str, lines: list[str]) -> tuple[int, str, list[str]]:
     )
 
 
-def _are_units(cells: list[str]) -> bool:
-    """A row of data has a cell that starts with a digit."""
-    return any(cell.strip() for cell in cells) and not any(plain(cell)[:1].isdigit() for cell in cells)
-
-
-def _with_unit(header: str, unit: str) -> str:
-    """Only a unit that makes sense of the column is taken, since the rest are remarks such as UTC."""
-    joined = f"{header} ({unit})"
-    return joined if plain(unit) and recognise([joined]) else header
+def _are_units(cells: list[str], headers: list[str]) -> bool:
+    """Whether a line beside the header gives units. Data starts with digits, and a title has no cell that is a unit."""
+    columns = [column for each in recognise(headers, cells).values() for column in each]
+    told = [column for column in columns if column.index < len(cells) and plain(cells[column.index])]
+    numbers = [column for column in told if plain(cells[column.index])[0].isdigit()]
+    return len(numbers) <= len(told) / 3 and any(column.factor or column.height for column in told)
 
 
 def _decimal_mark(sample: pd.DataFrame, latitude: int | None) -> str:

@@ -1,5 +1,6 @@
 """A file's cells before they have a meaning, and their reading as numbers, words and flags."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,15 @@ import pandas as pd
 
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
-from gcas.tracks.reading.columns import Column, Layout, layout_of
+from gcas.tracks.reading.columns import Column, recognise
+from gcas.tracks.reading.layouts import Layout, layout_of
 from gcas.tracks.track import Flags
 
 BLANKS = ("", "-", "--", "–", "—", "?", "nan", "na", "n/a", "#n/a", "null", "none", "\\n", "ground")
 NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?"
 YES, NO = ("true", "t", "yes", "y", "1", "1.0"), ("false", "f", "no", "n", "0", "0.0")
+Found = dict[str, Column]
+"""The column chosen for each field."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +29,17 @@ class Sheet:
     layout: Layout
     row_word: str = "line"
     decimal: str = "."
+    units: Sequence[str] = ()
 
     @classmethod
     def of_table(cls, source: str, table: pd.DataFrame, row_word: str, layout: Layout | None = None) -> "Sheet":
         headers = [str(name) for name in table.columns]
         cells = table.set_axis(range(len(headers)), axis="columns").set_axis(range(1, len(table) + 1))
         return cls(source, headers, cells, layout or layout_of(headers), row_word)
+
+    def candidates(self) -> dict[str, list[Column]]:
+        """The columns that could fill each field, best first."""
+        return recognise(self.headers, self.units, self.layout.meanings)
 
     def refuse(self, column: Column, bad: Flags, cure: str) -> InputError:
         """The error for the first bad cell of a column."""

@@ -9,10 +9,11 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from gcas.core.compiled import Floats
+from gcas.core.errors import InputError
+from gcas.tracks.reading.clocks import DAY_S, clock_seconds, is_hhmmss, past_midnight
 from gcas.tracks.reading.columns import Column
-from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.sheet import Found, Sheet
 
-DAY_S = 86_400.0
 # Counts from 1973 on are Unix times. Each finer unit starts a thousand times higher, so their size tells them apart.
 FIRST_UNIX_S, LAST_UNIX_S = 1e8, 5e9
 SPREADSHEET_DAYS, SPREADSHEET_DAY_OF_1970 = (30_000, 60_000), 25_569
@@ -25,9 +26,34 @@ class Times(NamedTuple):
 
     seconds: Floats
     dated: bool
+    clock_only: bool = False
+
+
+def row_times(sheet: Sheet, found: Found, points_m: Floats) -> Times:
+    """The time of each row. `points_m`, where the aircraft was, settles what the times alone leave open."""
+    column, date = found["time_s"], found.get("date")
+    times = read_times(sheet, column, date)
+    if not np.isfinite(times.seconds).any():
+        raise InputError(f"{sheet.source}: {column.header!r} holds no times. {CURE}")
+    if not (times.dated or times.clock_only or column.factor) and (column.clock or is_hhmmss(times.seconds, points_m)):
+        if (bad := np.isfinite(times.seconds) & np.isnan(seconds := clock_seconds(times.seconds))).any():
+            raise sheet.refuse(column, bad, "That is no time of day as hhmmss.")
+        times = Times(seconds, False, True)
+        if date and sheet.words(date).str.contains(r"[-/.]\d\d?[-/.]|\d{8}").any():
+            midnights = _from_dates(sheet, date, (sheet.words(date) + " 00:00:00").mask(sheet.words(date) == "", ""))
+            times = Times(midnights.seconds + seconds, midnights.dated)
+    seconds = past_midnight(times.seconds, points_m, times.clock_only)
+    if "utc_offset" in found and date and column.name in ("time", "lcltime"):
+        parts = sheet.words(found["utc_offset"]).str.extract(r"^([+-]?)(\d\d?):?(\d\d)?(?::00)?$")
+        offsets_s = 3600 * parts[1].astype(float) + 60 * parts[2].astype(float).fillna(0)
+        seconds = (
+            seconds - offsets_s.mask(parts[0].eq("-").fillna(False), -offsets_s).ffill().bfill().fillna(0).to_numpy()
+        )
+    return Times(seconds, times.dated)
 
 
 def read_times(sheet: Sheet, column: Column, date: Column | None = None) -> Times:
+    """One column's times as they are written, with a date from another if it has only the time of day."""
     cells = sheet.cells[column.index]
     if cells.dtype.kind == "M":
         return Times(_unix_seconds(pd.to_datetime(cells, utc=True)), True)
@@ -44,9 +70,10 @@ def read_times(sheet: Sheet, column: Column, date: Column | None = None) -> Time
     if not re.fullmatch(CLOCK, first.upper().replace(",", ".").removesuffix("Z")):
         return _from_dates(sheet, column, words)
     if date:
-        return _from_dates(sheet, column, (sheet.words(date).str.upper() + " " + words).mask(words == "", ""))
+        days = sheet.words(date).str.upper()
+        return _from_dates(sheet, column, (days + " " + words).mask((words == "") | (days == ""), ""))
     seconds = _from_dates(sheet, column, ("1970-01-01 " + words).mask(words == "", "")).seconds
-    return Times(_past_midnight(seconds), False)
+    return Times(seconds, False, True)
 
 
 def _from_numbers(sheet: Sheet, column: Column) -> Times:
@@ -69,6 +96,8 @@ def _from_numbers(sheet: Sheet, column: Column) -> Times:
 
 def _from_dates(sheet: Sheet, column: Column, words: "pd.Series[str]") -> Times:
     given = (words != "").to_numpy(np.bool_)
+    if not given.any():
+        return Times(np.full(len(words), np.nan), False)
     first = words[given].iloc[0]
     if re.match(r"\d{4}-?\d\d-?\d\d[T ]", first) and not first.endswith("M"):
         readings = [_parse(words, "ISO8601")]
@@ -108,10 +137,3 @@ def _parse(words: "pd.Series[str]", form: str) -> Floats:
 
 def _unix_seconds(moments: "pd.Series[pd.Timestamp]") -> Floats:
     return np.asarray((moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds(), np.float64)
-
-
-def _past_midnight(seconds: Floats) -> Floats:
-    """Clock times with over half a day between them lie either side of midnight."""
-    known = np.sort(seconds[np.isfinite(seconds)])
-    before_gap = known[:-1][np.diff(known) > DAY_S / 2]
-    return np.where(seconds <= before_gap[0], seconds + DAY_S, seconds) if before_gap.size else seconds
