@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gcas.tracks import CleanTrack
     from gcas.tracks.forecasting.findings import Findings
 
-TrackFile = Annotated[Path, typer.Argument(metavar="TRACK", help="A CSV, Parquet or readsb file of one flight.")]
+TrackFile = Annotated[Path, typer.Argument(metavar="TRACK", help="A CSV, Parquet, GPX or JSON file of a flight.")]
 FileUnits = Annotated[
     str, typer.Option("--units", help='The units of columns whose names give none, such as "ft,kt,fpm" or "m,mps".')
 ]

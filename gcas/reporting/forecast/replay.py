@@ -33,10 +33,13 @@ def replay_account(summary: dict[str, Any], units: Units) -> Account:
         verdict = (
             f"The system would have given {counted(len(warnings), 'warning')} and {counted(len(flyups), 'fly-up')}"
         )
+    if summary.get("impact_s") is not None:
+        verdict = f"The flight meets the ground at {summary['impact_s']:,.1f} s. {verdict}"
     estimated = ", ".join(f"{name} ({share:.0%} of rows)" for name, share in summary["estimated"].items())
     skipped = ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in summary["skipped_rows"].items())
     findings = [
         f"The least clearance is {height.text(summary['min_clearance_m'])}, at {summary['min_clearance_at_s']:,.1f} s.",
+        *_height_sentences(summary, units),
         f"Assessed {summary['assessed_s']:,.0f} s of flight for the {summary['profile']}'s recovery, whatever aircraft "
         f"flew it, with the {summary['predictor']} predictor.",
         *([f"Estimated from the path: {estimated}."] if estimated else []),
@@ -46,10 +49,15 @@ def replay_account(summary: dict[str, Any], units: Units) -> Account:
         *track_sentences(summary["track"]),
     ]
     cautions = [f"For {summary[key]:,.1f} s {cause}." for key, cause in _TIME_CAUTIONS.items() if summary[key]]
-    if summary["min_clearance_m"] < 0:
+    if summary["min_clearance_m"] < -1:
         cautions.insert(0, "The track goes below the ground. Unless it landed or crashed, its heights or the map err.")
     if summary["height_kind"] in _HEIGHT_CAUTIONS:
         cautions.insert(0, f"{_HEIGHT_CAUTIONS[summary['height_kind']]} Correct them with --height-offset-m.")
+    if stand_in := summary.get("height", {}).get("stand_in"):
+        cautions.append(
+            f"{counted(stand_in['rows'], 'row')} had no satellite height within a minute, and use "
+            f"{stand_in['column']!r}. {_HEIGHT_CAUTIONS.get(stand_in['kind'], '')}".strip()
+        )
 
     events = [("Warning", event) for event in warnings] + [("Fly-up", event) for event in flyups]
     rows = [
@@ -69,6 +77,23 @@ def replay_account(summary: dict[str, Any], units: Units) -> Account:
     heading = "Warnings and fly-ups" + f" (the first {_MOST_EVENTS})" * (len(events) > _MOST_EVENTS)
     title = f"Replay of {Path(summary['track']['source']).name} over {Path(summary['terrain']).name}"
     return Account(title, verdict, findings, cautions, [Table(heading, header, rows)] if rows else [])
+
+
+def _height_sentences(summary: dict[str, Any], units: Units) -> list[str]:
+    """Which height was used. Results from before 0.3 do not record it."""
+    if not (used := summary.get("height")):
+        return []
+    geoid = f"sea level lies {units.height.text(abs(used['geoid_m']))} {'above' if used['geoid_m'] > 0 else 'below'}"
+    datum = {
+        "sea_level": "which is above mean sea level, as the terrain is",
+        "ellipsoid": f"converted to mean sea level with the EGM96 geoid (here {geoid} the ellipsoid)",
+        "ground": "which is above the ground, added to the terrain",
+        "unstated": "taken to be above mean sea level",
+    }[used["datum"]]
+    if used["datum"] == "unstated" and summary["height_kind"] == "geometric":
+        datum += f", since the file does not say (here {geoid} the ellipsoid)"
+    kind = "" if summary["height_kind"] == "unknown" else f"{summary['height_kind']} "
+    return [f"Heights are from the {kind}column {used['column']!r}, {datum}."]
 
 
 def replay_drawings(findings: Findings, units: Units) -> Iterator[Drawing]:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
+from gcas.tracks.cleaning.false_heights import placeholders, stuck
 from gcas.tracks.cleaning.frozen_heights import TOLERANCE_M, bridge_frozen_heights
-from gcas.tracks.cleaning.gate import Gate, screen
+from gcas.tracks.cleaning.gate import REJECTED, Gate, screen
 from gcas.tracks.cleaning.motion import (
     PHASES,
     contradictions,
@@ -34,11 +35,20 @@ LEG_GAP_S, LEG_GAP_MPS = 1800.0, 100.0
 
 
 def clean_track(track: Track, max_gap_s: float = 90.0) -> CleanTrack:
-    """Drop what is false, split what is left at gaps and legs, and label its phases."""
+    """Drop what is false, split what is left at gaps and legs, and label its phases.
+
+    Args:
+        track: A flight from `read_track`.
+        max_gap_s: The longest time between two rows of one segment.
+
+    Returns:
+        The rows that remain, with a report of what was dropped and changed.
+    """
     if not max_gap_s > 0:
         raise InputError(f"max_gap_s must be a positive number of seconds, not {max_gap_s}.")
     sieve = Sieve(track)
     _sift_positions(sieve)
+    _blank_placeholders(sieve)
     bridged_m = _sift_heights(sieve, max_gap_s)
 
     table = sieve.table().drop(columns=["on_ground", "new_leg", "position_age_s"], errors="ignore")
@@ -56,7 +66,7 @@ def clean_track(track: Track, max_gap_s: float = 90.0) -> CleanTrack:
             "seconds, name their unit, as in time_ms; if it is that sparse, raise max_gap_s."
         )
 
-    changed = {"height_bridged": int(np.isfinite(bridged_m).sum())}
+    changed = sieve.changes() | {"height_bridged": int(np.isfinite(bridged_m).sum())}
     changed |= _settle_motion(table, new_segment, np.nan_to_num(sieve["position_age_s"]).clip(0))
     changed = {change: count for change, count in changed.items() if count}
     report = CleaningReport(len(track), len(table), sieve.dropped, changed, int(new_segment.sum()), int(new_leg.sum()))
@@ -85,6 +95,29 @@ def _sift_positions(sieve: Sieve) -> None:
     sieve.obey("false_position", screen(sieve["time_s"], _points_m(sieve), reserve_mps, POSITION_GATE))
 
 
+def _blank_placeholders(sieve: Sieve) -> None:
+    for name in ("altitude_m", "geometric_altitude_m"):
+        sieve.change(name, "placeholder", placeholders(sieve["time_s"], sieve[name]))
+    # Every row that remains has moved, so it had a speed.
+    still = sieve["ground_speed_mps"] == 0
+    for name in ("ground_speed_mps", "track_deg"):
+        sieve.change(name, "placeholder", still)
+
+
+def _use_satellite_heights(sieve: Sieve, reserve_mps: Floats) -> None:
+    """Blank those that are false, and let the rest carry on the other height where that is missing."""
+    heights_m = sieve["geometric_altitude_m"]
+    if np.isnan(heights_m).all():
+        return
+    false = stuck(heights_m, sieve["altitude_m"]) | (heights_m < LOWEST_M) | (heights_m > HIGHEST_M)
+    if (rows := np.flatnonzero(np.isfinite(heights_m) & ~false)).size:
+        false[rows] = screen(sieve["time_s"][rows], heights_m[rows, None], reserve_mps[rows], HEIGHT_GATE) == REJECTED
+    sieve.change("geometric_altitude_m", "false_gnss_height", false)
+    heights_m, own_m = sieve["geometric_altitude_m"], sieve["altitude_m"]
+    gap_m = np.nan_to_num((own_m - heights_m)[last_true(np.isfinite(own_m - heights_m))])
+    sieve.change("altitude_m", "height_from_gnss", np.isnan(own_m) & np.isfinite(heights_m), heights_m + gap_m)
+
+
 def _sift_heights(sieve: Sieve, max_gap_s: float) -> Floats:
     """Returns the bridged height of each remaining row: NaN where its own stands."""
     speed_mps = np.full(len(sieve.track), np.nan)
@@ -98,6 +131,8 @@ def _sift_heights(sieve: Sieve, max_gap_s: float) -> Floats:
     slow = speed_mps[sieve.rows] < SLOWEST_IN_THIN_AIR_MPS
     sieve.drop("too_slow_for_height", slow & ~steep & (heights_m[:, 0] > THIN_AIR_M))
     sieve.drop_grounded(np.isnan(sieve["altitude_m"]) & (sieve["on_ground"] == 1))
+    reserve_mps = VERTICAL_RESERVE_MPS + np.nan_to_num(speed_mps, nan=100.0)
+    _use_satellite_heights(sieve, reserve_mps[sieve.rows])
     sieve.drop("no_height", np.isnan(sieve["altitude_m"]))
     sieve.drop("height_spike", (sieve["altitude_m"] < LOWEST_M) | (sieve["altitude_m"] > HIGHEST_M))
 
@@ -106,8 +141,7 @@ def _sift_heights(sieve: Sieve, max_gap_s: float) -> Floats:
     bridged_m[sieve.rows], rejoin_m = bridge_frozen_heights(time_s, altitude_m, sieve["vertical_rate_mps"])
     sieve.restarts[sieve.rows[np.abs(rejoin_m) > TOLERANCE_M]] = True
     joined_m = np.where(np.isnan(bridged_m[sieve.rows]), altitude_m, bridged_m[sieve.rows]) - np.cumsum(rejoin_m)
-    reserve_mps = VERTICAL_RESERVE_MPS + np.nan_to_num(speed_mps[sieve.rows], nan=100.0)
-    sieve.obey("height_spike", screen(time_s, joined_m.reshape(-1, 1), reserve_mps, HEIGHT_GATE))
+    sieve.obey("height_spike", screen(time_s, joined_m.reshape(-1, 1), reserve_mps[sieve.rows], HEIGHT_GATE))
 
     # A transponder's ground flag can stick, so it is believed only until the height or the speed disproves it.
     flagged, altitude_m = sieve["on_ground"] == 1, sieve["altitude_m"]

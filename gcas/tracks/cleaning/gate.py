@@ -72,6 +72,12 @@ def screen(time_s: Floats, points_m: Floats, reserve_mps: Floats, gate: Gate) ->
         tolerance_m = gate.floor_m + SCATTER_GAIN * scatter_m
         excess_m = _excess_m(time_s, points_m, run, length, row, reserve_mps[row], gate)
         fits, follows_rival = excess_m <= tolerance_m, False
+        if not (fits or rivals) and length > 2:
+            # A late fix passes as a manoeuvre. The row after it, back on the old line, shows it up.
+            older = run[max(length - 5, 0)]
+            if _miss_m(time_s, points_m, older, run[length - 2], row)[0] <= gate.floor_m:
+                run[length - 1] = row
+                continue
         if rivals:
             follows_rival = _excess_m(time_s, points_m, rival, rivals, row, reserve_mps[row], gate) <= tolerance_m
         if fits and follows_rival:

@@ -31,24 +31,27 @@ def mean_speed_mps(time_s: Floats, points_m: Floats, earlier: Rows, least_span_s
 
 def contradictions(time_s: Floats, starts: Rows, positions_m: Floats, velocities_mps: Floats) -> tuple[Flags, Flags]:
     """Where the reported ground velocity, and the vertical rate, do not add up to the distance flown of late."""
-    earlier = looking_back(time_s, starts, CHECK_WINDOW_S)
-    previous = np.maximum(np.arange(len(time_s)) - 1, starts)
+    rows = np.arange(len(time_s))
+    previous = np.maximum(rows - 1, starts)
+    earlier = np.minimum(looking_back(time_s, starts, CHECK_WINDOW_S), previous[previous])
     steps_m = positions_m - positions_m[previous]
     claimed_m = 0.5 * (velocities_mps + velocities_mps[previous]) * (time_s - time_s[previous])[:, None]
+    flown_m = np.column_stack([np.hypot(steps_m[:, 0], steps_m[:, 1]), np.abs(steps_m[:, 2])])
+    totals_m = np.cumsum(np.nan_to_num(np.column_stack([claimed_m - steps_m, flown_m])), axis=0)
 
-    def over_window(values: Floats) -> Floats:
-        totals = np.cumsum(np.nan_to_num(values), axis=0)
-        return np.asarray(totals - totals[earlier])
+    def misses(first: Rows, last: Rows) -> Flags:
+        north_m, east_m, up_m, along_m, climbed_m = (totals_m[last] - totals_m[first]).T
+        timing_m = TIMING_SLACK_S * along_m / np.maximum(time_s[last] - time_s[first], 1.0)
+        late_m = TIMING_SLACK_S * np.abs(velocities_mps[last, 2])
+        horizontal = np.hypot(north_m, east_m) > 100 + timing_m + 0.1 * along_m
+        return np.array([horizontal, np.abs(up_m) > 100 + late_m + 0.3 * climbed_m])
 
     def distrusted(wrong: Flags) -> Flags:
         latest = last_true(wrong)
         return np.asarray(wrong[latest] & (time_s - time_s[latest] <= DISTRUST_S))
 
-    misses_m, flown_m = over_window(claimed_m - steps_m), over_window(np.hypot(steps_m[:, 0], steps_m[:, 1]))
-    timing_m = TIMING_SLACK_S * flown_m / np.maximum(time_s - time_s[earlier], 1.0)
-    horizontal = np.hypot(misses_m[:, 0], misses_m[:, 1]) > 100 + timing_m + 0.1 * flown_m
-    late_m = TIMING_SLACK_S * np.abs(velocities_mps[:, 2])
-    vertical = np.abs(misses_m[:, 2]) > 100 + late_m + 0.3 * over_window(np.abs(steps_m[:, 2]))
+    # One late fix spoils any window that starts or ends on it, so two windows with no end in common must both miss.
+    horizontal, vertical = misses(earlier, rows) & misses(previous[earlier], previous)
     # One wild row, such as a track angle averaged across its wrap, is lost in the sum but would upset a filter.
     change_mps = np.linalg.norm((velocities_mps - velocities_mps[previous])[:, :2], axis=1)
     leaps = change_mps > VELOCITY_SLACK_MPS + HARDEST_TURN_MPS2 * (time_s - time_s[previous])

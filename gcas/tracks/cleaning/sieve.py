@@ -1,5 +1,7 @@
 """The rows that are still in, and the count of those that are not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -17,6 +19,7 @@ class Sieve:
         self.track = track
         self.rows: Rows = np.arange(len(track))
         self.dropped: dict[str, int] = {}
+        self._changed: dict[str, Flags] = {}
         # These two hold a flag for every row of the track, so that dropping a row does not lose its mark.
         self.restarts: Flags = np.zeros(len(track), np.bool_)
         self.grounded: Flags = np.zeros(len(track), np.bool_)
@@ -26,6 +29,18 @@ class Sieve:
 
     def table(self) -> pd.DataFrame:
         return self.track.table.iloc[self.rows].reset_index(drop=True)
+
+    def change(self, name: str, reason: str, where: Flags, values: Floats | float = np.nan) -> None:
+        """Blank or replace a column's values in some of the rows that remain."""
+        if where.any():
+            column = self.track.column(name)
+            column[self.rows] = np.where(where, values, column[self.rows])
+            self.track = replace(self.track, table=self.track.table.assign(**{name: column}))
+            self._changed.setdefault(reason, np.zeros(len(self.track), np.bool_))[self.rows[where]] = True
+
+    def changes(self) -> dict[str, int]:
+        """How many of the rows that remain were changed, by reason."""
+        return {reason: int(marks[self.rows].sum()) for reason, marks in self._changed.items()}
 
     def drop(self, reason: str, bad: Flags) -> None:
         if bad.any():

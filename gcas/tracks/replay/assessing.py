@@ -22,6 +22,7 @@ from gcas.system.scanning import Scanner
 from gcas.tracks import CleanTrack
 from gcas.tracks.forecasting.findings import FORMAT, Findings, describe_track
 from gcas.tracks.replay.estimating import ASSUMED, INPUTS, Estimator
+from gcas.tracks.replay.heights import with_best_height
 from gcas.tracks.sampling import LONGEST_TRUTH_STEP_S
 from gcas.world.terrain import Terrain, open_terrain
 from gcas.world.world import reach_m
@@ -33,6 +34,8 @@ MOST_HEIGHT_OFFSET_M = 2000.0
 _CHUNK_CYCLES = 3000
 _LEAD_S = 3.0
 _SAME_EVENT_S = 3.0
+_TOUCHING_M = 0.1
+"""A recorded impact has a clearance of 0, less what rounding its position costs."""
 
 
 def replay(
@@ -43,7 +46,18 @@ def replay(
     predictor: str = "kinematic",
     height_offset_m: float = 0.0,
 ) -> Findings:
-    """The clearance of a flight, and where the system of the aircraft in `profile` would have warned or flown up."""
+    """Find the clearance of a recorded flight, and where the system would have warned or flown up.
+
+    Args:
+        track: A cleaned track.
+        terrain: A bundled name, a raster file, a folder of tiles, or an opened terrain.
+        profile: The bundled aircraft or profile whose recovery is predicted.
+        predictor: A predictor's name, or the folder of a model.
+        height_offset_m: Added to every height.
+
+    Returns:
+        The summary, and a table with a row for each cycle assessed.
+    """
     if not abs(height_offset_m) <= MOST_HEIGHT_OFFSET_M:
         raise InputError(f"--height-offset-m must lie within ±{MOST_HEIGHT_OFFSET_M:,.0f}, not {height_offset_m:g}.")
     if canonical_name(predictor) == "oracle":
@@ -51,7 +65,7 @@ def replay(
     ground = open_terrain(TerrainSettings(source=terrain)) if isinstance(terrain, str) else terrain
     aircraft, settings = profile_flown(profile, predictor), GcasSettings()
     recovery, scanner = make_predictor(predictor, profile, aircraft), Scanner(ground, reach_m(aircraft))
-    track = replace(track, table=track.table.assign(altitude_m=track.column("altitude_m") + height_offset_m))
+    track, height = with_best_height(track, ground, height_offset_m)
     stretches, skipped = _stretches(track, ground)
 
     def new_trigger() -> Trigger:
@@ -63,6 +77,7 @@ def replay(
         for index, stretch in enumerate(stretches)
         for row in _assess(stretch, Estimator(stretch, aircraft), new_trigger, scanner, settings.warning_s)
     )
+    table = _with_recorded_rows(table, stretches, ground)
     table["terrain_msl_m"], table["over_void"] = ground.sample(table["latitude_deg"], table["longitude_deg"], True)
     table["clearance_m"] = table["altitude_msl_m"] - table["terrain_msl_m"]
     lasting_s = table.groupby("stretch")["time_s"].diff().fillna(0)
@@ -76,6 +91,7 @@ def replay(
         "profile": aircraft.title,
         "predictor": canonical_name(predictor),
         "height_kind": track.height_kind,
+        "height": height,
         "height_offset_m": height_offset_m,
         "estimated": {name: share for name, column in INPUTS.items() if (share := float(used[column].isna().mean()))},
         "assumed": ASSUMED,
@@ -83,6 +99,7 @@ def replay(
         "skipped_rows": skipped,
         "min_clearance_m": float(lowest["clearance_m"]),
         "min_clearance_at_s": float(lowest["time_s"]),
+        "impact_s": next(iter(table.loc[table["clearance_m"] <= _TOUCHING_M, "time_s"].tolist()), None),
         **{
             f"{flag}_s": round(float(lasting_s[table[flag]].sum()), 1)
             for flag in ("fallback", "uncovered", "over_void", "stood_down")
@@ -158,6 +175,19 @@ def _assess(
                 cycle, trigger = cycle + CYCLES_PER_S, new_trigger()
             else:
                 cycle += 1
+
+
+def _with_recorded_rows(table: pd.DataFrame, stretches: list[CleanTrack], ground: Terrain) -> pd.DataFrame:
+    """Add each stretch's lowest and last rows where they fall between cycles, with the verdict of the cycle before."""
+    added = []
+    for stretch in stretches:
+        rows = stretch.table[["time_s", "latitude_deg", "longitude_deg", "altitude_m"]]
+        clearance_m = stretch.column("altitude_m") - ground.heights_on(rows["latitude_deg"], rows["longitude_deg"])
+        added.append(rows.iloc[[int(clearance_m.argmin()), -1]])
+    recorded = pd.concat(added).rename(columns={"altitude_m": "altitude_msl_m"}).astype(float).round({"time_s": 6})
+    before = table.iloc[np.searchsorted(table["time_s"], recorded["time_s"], side="right") - 1]
+    between = before.assign(**{name: recorded[name].to_numpy() for name in recorded})
+    return pd.concat([table, between]).drop_duplicates("time_s").sort_values("time_s", ignore_index=True)
 
 
 def _events(table: pd.DataFrame, flag: str) -> list[dict[str, float | None]]:
