@@ -32,5 +32,4 @@ def placeholders(time_s: Floats, heights_m: Floats) -> Flags:
 def stuck(heights_m: Floats, other_m: Floats) -> Flags:
     """Where a height has repeated itself while the other one moved away."""
     since = last_true(np.diff(heights_m, prepend=np.nan) != 0)
-    moved = np.abs(other_m - other_m[since]) > _STUCK_M
-    return np.asarray(moved[last_true(moved)] & (last_true(moved) >= since))
+    return np.asarray(np.abs(other_m - other_m[since]) > _STUCK_M)
