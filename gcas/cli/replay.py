@@ -33,7 +33,9 @@ def replay(
     allow_import_paths([predictor])
     predictor = str(Path(predictor).absolute()) if Path(predictor).name != predictor else predictor
     with announcing_compilation():
-        ground = raster._open(terrain, crs, height_unit, void_height_m, sea_level_m)
+        ground = raster._open(
+            terrain, crs=crs, height_unit=height_unit, void_height_m=void_height_m, sea_level_m=sea_level_m
+        )
         track = shared.open_track(path, units, aircraft)
         found = replay_track(track, ground, profile=profile, predictor=predictor, height_offset_m=height_offset_m)
     shared.show(folder, found, as_json)

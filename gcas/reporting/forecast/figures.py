@@ -18,7 +18,7 @@ from gcas.tracks.forecasting.scoring import AXES
 _BASELINE_DASHES = dict(zip(BASELINES, (":", "-.", "--"), strict=True))
 _COLOURS = [colour for colour in PALETTE if colour not in (INK, GREY)]
 _NETWORK_LOOKS = dict(
-    zip(("c-cla", "cla", "cnn-lstm", "lstm", *SHALLOW_NETWORKS), zip(_COLOURS, MARKERS, strict=False), strict=True)
+    zip(("c-cla", "cla", "cnn-lstm", "lstm", *SHALLOW_NETWORKS), zip(_COLOURS, MARKERS, strict=False), strict=False)
 )
 _CLOSE_UP_HORIZONS = 5
 _SHOWN_MULTIPLE = 6
