@@ -1,5 +1,7 @@
 """`gcas terrain`: check how a source is read before flying over it."""
 
+import time
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -15,11 +17,14 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Inspect terrain.", no_args_is_help=True)
 
 DEFAULT_OUT = RESULTS_FOLDER / "terrain"
-_QUIET_POSTS = 50_000_000
+MOST_POSTS = 20_000_000_000
+_PROGRESS_EVERY_S = 3.0
 
 Source = Annotated[str, typer.Argument(help="A bundled name, a raster file, or a folder or zip archive of tiles.")]
 Crs = Annotated[str | None, typer.Option(help="The coordinate system, such as EPSG:4326, if the file lacks it.")]
 Unit = Annotated[Literal["m", "ft", "us-ft"] | None, typer.Option(help="The heights' unit, if the file lacks it.")]
+Band = Annotated[int | None, typer.Option(help="The number of the band that holds heights, if there are several.")]
+Geoid = Annotated[float | None, typer.Option(help="For ellipsoidal heights: the geoid's height above the ellipsoid.")]
 VoidHeight = Annotated[float | None, typer.Option(help="The height of every void, such as 0 where voids are sea.")]
 SeaLevel = Annotated[float | None, typer.Option(help="Raise lower ground, such as the sea floor, to this height.")]
 Scale = Annotated[float, typer.Option(help="Enlarge the ground this many times, as terrain.scale does.")]
@@ -27,21 +32,21 @@ Scale = Annotated[float, typer.Option(help="Enlarge the ground this many times, 
 
 @app.command()
 def info(
+    context: typer.Context,
     source: Source,
     out: Annotated[
         Path | None, typer.Option(help=f"The folder for the relief. By default {DEFAULT_OUT}; with --json, none.")
     ] = None,
     crs: Crs = None,
     height_unit: Unit = None,
+    band: Band = None,
+    geoid_height_m: Geoid = None,
     void_height_m: VoidHeight = None,
     sea_level_m: SeaLevel = None,
     scale: Scale = 1.0,
     as_json: AsJson = False,
 ) -> None:
     """Show the extent, spacing, heights and voids of a source, and draw its relief."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from gcas.world.terrain.header import crs_name
     from gcas.world.terrain.survey import survey
 
@@ -49,14 +54,14 @@ def info(
         raise InputError(
             '"flat" is level everywhere, at terrain.elevation_m. Name a source with relief, like "sierra".'
         )
-    terrain = _open(
-        source, crs=crs, height_unit=height_unit, void_height_m=void_height_m, sea_level_m=sea_level_m, scale=scale
-    )
+    terrain = _open(context)
     posts = sum(tile.grid.box.size for tile in terrain.tiles)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=posts < _QUIET_POSTS or not console.is_terminal) as progress:
-        task = progress.add_task("Reading every post", total=posts)
-        found, preview = survey(terrain, lambda count: progress.advance(task, count))
+    if posts > MOST_POSTS:
+        raise InputError(
+            f"{source} has {posts:,} posts, and `info` reads every one; the limit is {MOST_POSTS:,}. "
+            "Name a part of it, or check single points with `gcas terrain height`. A flight has no such limit."
+        )
+    found, preview = survey(terrain, _progress(posts))
     folder = out or (None if as_json else DEFAULT_OUT)
     facts = {
         "format": 1,
@@ -77,11 +82,14 @@ def info(
 
 @app.command()
 def height(
+    context: typer.Context,
     source: Source,
     lat: Annotated[float, typer.Option(help="Degrees north, WGS 84.")],
     lon: Annotated[float, typer.Option(help="Degrees east, WGS 84.")],
     crs: Crs = None,
     height_unit: Unit = None,
+    band: Band = None,
+    geoid_height_m: Geoid = None,
     void_height_m: VoidHeight = None,
     sea_level_m: SeaLevel = None,
     scale: Scale = 1.0,
@@ -90,9 +98,7 @@ def height(
     """Show the height of the ground at one point."""
     if not (abs(lat) <= 90 and abs(lon) <= 360):
         raise InputError(f"--lat {lat} --lon {lon}: latitude runs from -90 to 90 and longitude from -180 to 180.")
-    terrain = _open(
-        source, crs=crs, height_unit=height_unit, void_height_m=void_height_m, sea_level_m=sea_level_m, scale=scale
-    )
+    terrain = _open(context)
     height_m = terrain.height_m(lat, lon)
     if as_json:
         print_json({"height_m": None if height_m is None else round(height_m, 3)})
@@ -104,18 +110,34 @@ def height(
         typer.echo(f"unknown: off the map, which spans {terrain.extent}.")
 
 
-def _open(source: str, **table: object) -> "Terrain":
+def _open(context: typer.Context) -> "Terrain":
+    """Each option that is named after a key of [terrain] sets that key."""
     from pydantic import ValidationError
 
     from gcas.scenario.terrain import TerrainSettings
     from gcas.world.terrain import open_terrain
 
+    table = {name: value for name, value in context.params.items() if name in TerrainSettings.model_fields}
     try:
-        settings = TerrainSettings.model_validate({"source": source, **table})
+        settings = TerrainSettings.model_validate(table)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}.") from error
     return open_terrain(settings)
+
+
+def _progress(total_posts: int) -> Callable[[int], None]:
+    """A line on standard error every few seconds, which shows in a log as well as on a terminal."""
+    read_posts, shown_s = 0, time.monotonic()
+
+    def advance(posts: int) -> None:
+        nonlocal read_posts, shown_s
+        read_posts += posts
+        if time.monotonic() - shown_s >= _PROGRESS_EVERY_S:
+            shown_s = time.monotonic()
+            typer.echo(f"Read {read_posts / total_posts:.1%} of {total_posts:,} posts", err=True)
+
+    return advance
 
 
 def _save_relief(terrain: "Terrain", folder: Path, has_voids: bool) -> Path:

@@ -23,6 +23,10 @@ class RasterSettings(Settings):
     """The coordinate system of the source, such as "EPSG:4326", where the file gives none or a wrong one."""
     height_unit: Annotated[HeightUnit, any_spelling(HeightUnit)] | None = None
     """The unit of the source's heights, where the file gives none or a wrong one."""
+    band: int | None = Field(None, ge=1, le=65535)
+    """The number of the band that holds heights, in a source with several bands."""
+    geoid_height_m: float | None = Field(None, ge=-110, le=90)
+    """For a source of ellipsoidal heights: how far mean sea level lies above the ellipsoid there."""
     void_height_m: float | None = Field(None, ge=-500, le=9000)
     """The height of every void, such as 0 where voids are sea. By default voids are filled on the safe side."""
     sea_level_m: float | None = Field(None, ge=-500, le=9000)

@@ -72,3 +72,23 @@ def test_height_in_a_stated_unit(grid):
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         run("height", "sierra", *options)
+
+
+def test_info_refuses_a_raster_that_would_take_hours(tmp_path):
+    (tmp_path / "a.vrt").write_text(
+        '<VRTDataset rasterXSize="1000000" rasterYSize="1000000"><SRS>EPSG:4326</SRS><GeoTransform>0, 1e-5, 0, 40, 0, '
+        '-1e-5</GeoTransform><VRTRasterBand dataType="Int16" band="1"/></VRTDataset>'
+    )
+    with pytest.raises(InputError, match=r"1,000,000,000,000 posts.*gcas terrain height"):
+        run("info", tmp_path / "a.vrt")
+
+
+def test_info_shows_progress_without_a_terminal_and_keeps_its_json_clean(grid, monkeypatch):
+    monkeypatch.setattr("gcas.cli.terrain._PROGRESS_EVERY_S", 0)
+    result = CliRunner().invoke(app, ["info", *map(str, grid), "--json"])
+    assert "Read 100.0% of 9 posts" in result.stderr
+    assert json.loads(result.stdout)["posts"] == 9
+
+
+def test_height_with_a_band_and_a_geoid(grid):
+    assert run("height", *grid, "--band", 1, "--geoid-height-m", 50, "--lat", 45.01, "--lon", 10.01).startswith("850.0")

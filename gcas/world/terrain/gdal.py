@@ -1,12 +1,16 @@
 """Opening rasters with GDAL, kept off the network."""
 
+import gzip
 import re
 import warnings
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from threading import RLock
+from typing import IO, cast
 from xml.etree import ElementTree
 
 import rasterio
@@ -38,6 +42,8 @@ _CURES = {
     ".asc": "An ASCII grid must begin with ncols, with no title before it.",
     ".vrt": "Check that every file that it names is there.",
 }
+_IN_ZIP = re.compile(r"/vsizip/(.+?\.zip)/(.+)", re.IGNORECASE)
+_DAMAGE = RasterioError, ElementTree.ParseError, OSError, UnicodeDecodeError, EOFError, zipfile.BadZipFile, zlib.error
 _ONE_THREAD = RLock()
 
 
@@ -48,7 +54,7 @@ def reading(name: str) -> Iterator[None]:
         with _ONE_THREAD, rasterio.Env(**_OPTIONS), warnings.catch_warnings():
             warnings.simplefilter("ignore", NotGeoreferencedWarning)
             yield
-    except (RasterioError, ElementTree.ParseError, OSError, UnicodeDecodeError) as error:
+    except _DAMAGE as error:
         cure = _CURES.get(Path(name).suffix.lower(), "Fetch it again, or export it as GeoTIFF.")
         raise InputError(
             f"{name} cannot be read: it is truncated, damaged or not an elevation raster. {cure} "
@@ -62,18 +68,40 @@ def _local_drivers() -> list[str]:
         return [driver for driver in environment.drivers() if driver not in _INDIRECT_DRIVERS]
 
 
-def _is_vrt(name: str) -> bool:
+def is_vrt(name: str) -> bool:
     return name.lower().endswith(".vrt")
 
 
 def open_dataset(name: str) -> DatasetReader:
     """Open a raster. The sources of a VRT must have passed `vrt_sources` first."""
-    return DatasetReader(name, driver=["VRT"] if _is_vrt(name) else _local_drivers())
+    return DatasetReader(name, driver=["VRT"] if is_vrt(name) else _local_drivers())
+
+
+def open_bytes(name: str) -> IO[bytes]:
+    """Open a file by GDAL's name for it, whether it is loose, gzipped or in a zip archive."""
+    if packed := _IN_ZIP.fullmatch(name):
+        with zipfile.ZipFile(packed[1]) as archive:
+            if packed[2] not in archive.namelist():
+                raise FileNotFoundError(name)
+            return archive.open(packed[2])
+    if name.startswith("/vsigzip/"):
+        return cast(IO[bytes], gzip.open(name.removeprefix("/vsigzip/")))
+    return Path(name).open("rb")
+
+
+def source_name(vrt: str, element: ElementTree.Element) -> str:
+    """The file that an element of a VRT names."""
+    source = (element.text or "").strip()
+    if _REMOTE.search(source):
+        raise InputError(f"{vrt} draws on {source!r}, which is not a local file. Download that and name the copy.")
+    if element.get("relativeToVRT") == "1" and not source.startswith("/"):
+        return str((Path(vrt).resolve().parent / source).resolve())
+    return source
 
 
 def vrt_sources(name: str, parents: tuple[str, ...] = ()) -> list[str]:
     """The rasters that a VRT draws on, each before any VRT that names it; none for another format."""
-    if not _is_vrt(name):
+    if not is_vrt(name):
         return []
     if name in parents:
         raise InputError(f"{name} names itself as a source. Build the VRT again from its tiles.")
@@ -83,11 +111,7 @@ def vrt_sources(name: str, parents: tuple[str, ...] = ()) -> list[str]:
     for element in root.iter():
         if not element.tag.lower().endswith(("sourcefilename", "sourcedataset")):
             continue
-        source = (element.text or "").strip()
-        if _REMOTE.search(source):
-            raise InputError(f"{name} draws on {source!r}, which is not a local file. Download that and name the copy.")
-        if element.get("relativeToVRT") == "1" and not source.startswith("/"):
-            source = str((Path(name).resolve().parent / source).resolve())
+        source = source_name(name, element)
         if element not in raw and source not in sources:
             sources |= dict.fromkeys([*vrt_sources(source, (*parents, name)), source])
     return list(sources)

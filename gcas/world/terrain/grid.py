@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from threading import Lock, Thread, current_thread
 from typing import NamedTuple
 
 import numpy as np
 import pyproj
 from numpy.typing import ArrayLike
+from pyproj.network import is_network_enabled, set_network_enabled  # type: ignore[attr-defined]
 
 from gcas.core.compiled import Floats
 from gcas.world.terrain.posts import Box
@@ -15,12 +17,24 @@ from gcas.world.terrain.posts import Box
 WGS84 = "EPSG:4326"
 ELLIPSOID = pyproj.Geod(ellps="WGS84")
 ALIGNED_POSTS = 0.01
+_NETWORK_SETTING = Lock()
+
+
+def _from_wgs84(crs: str) -> pyproj.Transformer:
+    # pyproj builds a transformer anew in each thread that uses it, under whatever setting it then finds.
+    return _offline_transformer(crs, current_thread())
 
 
 @lru_cache(maxsize=128)
-def _from_wgs84(crs: str) -> pyproj.Transformer:
-    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]  # PROJ may otherwise fetch datum grids
-    return pyproj.Transformer.from_crs(WGS84, pyproj.CRS(crs).to_2d(), always_xy=True)
+def _offline_transformer(crs: str, thread: Thread) -> pyproj.Transformer:
+    """One that is built with PROJ's network off never chooses a datum grid that it would have to fetch."""
+    with _NETWORK_SETTING:
+        was_enabled = is_network_enabled()
+        set_network_enabled(False)
+        try:
+            return pyproj.Transformer.from_crs(WGS84, pyproj.CRS(crs).to_2d(), always_xy=True)
+        finally:
+            set_network_enabled(was_enabled)
 
 
 @lru_cache(maxsize=128)

@@ -1,5 +1,6 @@
-"""What a raster's header says about place and unit, and what to do when it is silent or contradicts itself."""
+"""What a raster's header says about its place and its bands, and what to do when it is silent or contradicts itself."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +9,6 @@ from rasterio.enums import ColorInterp
 from rasterio.io import DatasetReader
 
 from gcas.core.errors import InputError
-from gcas.core.units import M_PER_FT
 from gcas.scenario.terrain import MapSettings, RasterSettings
 from gcas.world.terrain.grid import WGS84, Grid
 
@@ -16,17 +16,8 @@ MOST_POSTS_A_SIDE = 2_000_000
 FINEST_SPACING_M = 0.2
 COARSEST_SPACING_M = 200_000.0
 
-_M_PER_US_FT = 1200 / 3937
-_UNIT_NAMES = {
-    1.0: ("m", "metre", "metres", "meter", "meters"),
-    0.1: ("dm", "decimetre", "decimetres", "decimeter", "decimeters"),
-    0.01: ("cm", "centimetre", "centimetres", "centimeter", "centimeters"),
-    0.001: ("mm", "millimetre", "millimetres", "millimeter", "millimeters"),
-    M_PER_FT: ("ft", "foot", "feet", "international foot", "international feet"),
-    _M_PER_US_FT: ("us ft", "ftus", "ft us", "foot us", "us foot", "us feet", "us survey foot", "us survey feet"),
-}
-_METRES_PER_UNIT = {name: metres for metres, names in _UNIT_NAMES.items() for name in names}
-_system = lru_cache(maxsize=128)(pyproj.CRS)
+_NAMES_HEIGHTS = re.compile(r"(elevation|elev|height|altitude|dem|dsm|dtm|z)( *[(\[].*)?", re.IGNORECASE)
+system_of = lru_cache(maxsize=128)(pyproj.CRS)
 
 
 def key(settings: RasterSettings, field: str) -> str:
@@ -37,38 +28,49 @@ def key(settings: RasterSettings, field: str) -> str:
 
 
 def crs_name(crs: str) -> str:
-    system = _system(crs)
+    system = system_of(crs)
     if system.name in ("unknown", "unnamed") and system.datum and system.coordinate_operation:
         return f"{system.datum.name} / {system.coordinate_operation.method_name}"
     return system.name
 
 
-def metres_in(unit: str | None) -> float | None:
-    """The length of a named unit, if it is one."""
-    return _METRES_PER_UNIT.get((unit or "").lower().replace("_", " ").replace("-", " ").strip())
-
-
-def require_heights(name: str, dataset: DatasetReader, settings: RasterSettings) -> None:
+def band_of_heights(name: str, dataset: DatasetReader, settings: RasterSettings) -> int:
+    """The band that the settings choose, the only one beside an alpha band, or the one that is named as heights."""
     if dataset.count == 0:
         raise InputError(f"{name} holds several rasters or none. Export the heights alone with gdal_translate.")
-    if {ColorInterp.red, ColorInterp.palette} & set(dataset.colorinterp) or dataset.count >= 3:
+    is_picture = ColorInterp.palette in dataset.colorinterp or ColorInterp.red in dataset.colorinterp
+    if is_picture and not settings.band:
+        raise InputError(f"{name} is a colour image, not heights. Use the elevation model itself.")
+    numbers = [number for number in dataset.indexes if dataset.colorinterp[number - 1] != ColorInterp.alpha]
+    if settings.band:
+        numbers = [settings.band] if settings.band <= dataset.count else []
+    elif len(numbers) > 1:
+        numbers = [number for number in numbers if _NAMES_HEIGHTS.fullmatch(dataset.descriptions[number - 1] or "")]
+    if len(numbers) != 1:
+        listed = ", ".join(f"{number} {text or 'unnamed'}" for number, text in enumerate(dataset.descriptions[:9], 1))
         raise InputError(
-            f"{name} is a colour image ({dataset.count} band(s)), not heights. "
-            "Use the elevation model itself: a raster with one band of heights."
+            f"{name} has {dataset.count} band(s): {listed}. "
+            f"Set {key(settings, 'band')} to the number of the one that holds heights."
         )
-    if dataset.dtypes[0] == "uint8" and dataset.scales[0] == 1 and not (dataset.units[0] or settings.height_unit):
+    index = numbers[0] - 1
+    if (
+        dataset.dtypes[index] == "uint8"
+        and dataset.scales[index] == 1
+        and not (dataset.units[index] or settings.height_unit)
+    ):
         raise InputError(
             f"{name} is an 8-bit grey image, such as a hillshade, not heights. Use the elevation model itself or, "
             f"if its values from 0 to 255 are heights, set {key(settings, 'height_unit')}."
         )
+    return numbers[0]
+
+
+def read_grid(name: str, dataset: DatasetReader, settings: RasterSettings) -> Grid:
     if not 2 <= min(dataset.shape) <= max(dataset.shape) <= MOST_POSTS_A_SIDE:
         raise InputError(
             f"{name} has {dataset.width:,} x {dataset.height:,} posts; each side must have 2 to "
             f"{MOST_POSTS_A_SIDE:,}. Cut out the area that you need."
         )
-
-
-def read_grid(name: str, dataset: DatasetReader, settings: RasterSettings) -> Grid:
     if dataset.transform.is_identity or dataset.transform.is_degenerate:
         raise InputError(f"{name} does not say where it lies. Export it with its georeferencing, as GeoTIFF.")
     left, bottom, right, top = dataset.bounds
@@ -80,7 +82,7 @@ def read_grid(name: str, dataset: DatasetReader, settings: RasterSettings) -> Gr
     crs = settings.crs or dataset.crs.to_wkt()
     try:
         grid = Grid.of_pixels(crs, tuple(dataset.transform), *dataset.shape)
-        system = _system(crs)
+        system = system_of(crs)
         fits = (
             (system.is_geographic or system.is_projected)
             and FINEST_SPACING_M <= max(grid.spacing_m) <= COARSEST_SPACING_M
@@ -98,30 +100,3 @@ def read_grid(name: str, dataset: DatasetReader, settings: RasterSettings) -> Gr
             f"{COARSEST_SPACING_M / 1000:.0f} km apart. Set {key(settings, 'crs')} to the right system."
         )
     return grid
-
-
-def metres_per_unit(name: str, dataset: DatasetReader, settings: RasterSettings, source_units: set[str]) -> float:
-    """The unit of the heights. `source_units` are those of the files behind a VRT, which often drops them."""
-    if stated := metres_in(settings.height_unit):
-        return stated
-    cure = f'Set {key(settings, "height_unit")} to "m", "ft" or "us-ft".'
-    band_unit = dataset.units[0] or dataset.tags(1).get("units")
-    of_band = metres_in(band_unit)
-    if band_unit and not of_band and band_unit.lower() not in ("unknown", "unspecified"):
-        raise InputError(f"{name} gives its heights in {band_unit!r}, which is not a known unit of length. {cure}")
-    system = _system(settings.crs or dataset.crs.to_wkt())
-    vertical = next((axis for axis in system.axis_info if axis.direction == "up"), None)
-    if of_band and vertical and abs(vertical.unit_conversion_factor / of_band - 1) > 1e-3:
-        raise InputError(
-            f"{name}: its CRS gives heights in {vertical.unit_name} but its band says {band_unit!r}. {cure}"
-        )
-    if of_band or vertical:
-        return of_band or (vertical.unit_conversion_factor if vertical else 1.0)
-    if system.is_projected and system.axis_info[0].unit_conversion_factor != 1:
-        raise InputError(
-            f"{name}: its CRS is in {system.axis_info[0].unit_name} and its heights have no unit, so they may be "
-            f"feet or metres. {cure}"
-        )
-    if others := sorted(unit for unit in source_units if metres_in(unit) != 1):
-        raise InputError(f"{name} gives no height unit, but draws on files in {others[0]!r}. {cure}")
-    return 1.0

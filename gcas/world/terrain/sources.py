@@ -1,6 +1,5 @@
 """From the `source` of a table to its terrain: a bundled name, a file, a folder or a zip archive."""
 
-import re
 import zipfile
 from pathlib import Path, PurePath
 from threading import Lock
@@ -12,6 +11,7 @@ from gcas.core import bundled
 from gcas.core.errors import InputError, suggest
 from gcas.core.settings import written_path
 from gcas.scenario.terrain import BUNDLED_TERRAIN, RasterSettings, TerrainSettings
+from gcas.world.terrain.companions import is_companion, without_companions
 from gcas.world.terrain.enlarging import enlarged
 from gcas.world.terrain.grid import TRUE_SIZE, WGS84, Enlargement, Grid
 from gcas.world.terrain.terrain import Terrain
@@ -19,8 +19,6 @@ from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile, scaled_heights_m
 
 MOST_TILES = 30_000
 TILE_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.gz", ".dt0", ".dt1", ".dt2", ".asc", ".dem", ".img", ".bil", ".flt")
-# The masks and quality layers that come with Copernicus, ASTER and ALOS tiles.
-_COMPANION = re.compile(r"_(edm|flm|hem|wbm|num|msk|stk)\.tif$", re.IGNORECASE)
 _FLAT_POSTS_PER_DEG = 1200
 
 _Stamp = tuple[int, int, int] | None
@@ -73,7 +71,7 @@ def _open_tiles(
         watched = [*files, *path.glob("**/")]
     else:
         files, watched = [path], [path, Path(f"{path}.aux.xml")]
-    tiles = [FileTile(name, reading) for name in _tile_names(source, files)]
+    tiles = without_companions([FileTile(name, reading) for name in _tile_names(source, files)])
     if len(tiles) == 1:
         tiles[0].check()
     return [*tiles], [*watched, *(Path(file) for tile in tiles for file in tile.files)]
@@ -88,7 +86,7 @@ def _stamp(path: Path) -> _Stamp:
 
 
 def _is_tile(path: PurePath, suffixes: tuple[str, ...]) -> bool:
-    return path.name.lower().endswith(suffixes) and not path.name.startswith(".") and not _COMPANION.search(path.name)
+    return path.name.lower().endswith(suffixes) and not path.name.startswith(".") and not is_companion(path)
 
 
 def _tile_names(source: str, files: list[Path]) -> list[str]:

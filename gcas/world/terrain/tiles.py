@@ -2,25 +2,23 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from rasterio.io import DatasetReader
+from numpy.typing import NDArray
 
 from gcas.core.compiled import Floats32
 from gcas.core.errors import InputError
 from gcas.scenario.terrain import RasterSettings
-from gcas.world.terrain import ascii_grid, gdal, header
+from gcas.world.terrain import ascii_grid, gdal, header, pits, vertical
+from gcas.world.terrain.band import Band
 from gcas.world.terrain.grid import Enlargement, Grid
 from gcas.world.terrain.posts import Box
+from gcas.world.terrain.sea_floor import DEEPEST_SEA_M, LOWEST_LAND_M, holds_sea_floor
 
-# The shore of the Dead Sea and Everest, with room to spare.
-LOWEST_LAND_M = -500.0
 HIGHEST_LAND_M = 9000.0
-_DEEPEST_SEA_M = -11_000.0
 # Void markers take a few values. More than this, over a share of the ground, is real relief misread.
 _MOST_MARKER_VALUES = 32
 _MISREAD_SHARE = 0.02
@@ -69,26 +67,32 @@ class ArrayTile:
         return ArrayTile(grid, scaled_heights_m(self.heights_m, enlargement.scale))
 
 
+class _Decoded(NamedTuple):
+    heights_m: Floats32
+    """NaN where the file flags a void."""
+    usual_fill: NDArray[np.bool_]
+    marker: NDArray[np.bool_]
+    """The stored value stands for a void, even if a scale makes a plausible height of it."""
+
+
 class FileTile:
     """Reads the header at once, and heights only when they are asked for."""
 
     def __init__(self, name: str, settings: RasterSettings) -> None:
         self.name, self._settings, self._checked = name, settings, False
+        self._lowest_m = LOWEST_LAND_M if settings.sea_level_m is None else DEEPEST_SEA_M
         with gdal.reading(name):
-            sources, source_units = gdal.vrt_sources(name), set()
+            sources, self._texts = gdal.vrt_sources(name), {}
             for source in sources:
                 with gdal.open_dataset(source) as dataset:
-                    source_units |= set(filter(None, dataset.units))
-            self._copies = ascii_grid.unmarked_copies(Path(name))
-            with self.open() as dataset:
-                header.require_heights(name, dataset, settings)
-                self.grid = header.read_grid(name, dataset, settings)
-                self._metres_per_unit = header.metres_per_unit(name, dataset, settings, source_units)
-                self._is_text = dataset.driver == "AAIGrid" and Path(name).is_file()
-                self.files: list[str] = [*(self._copies or dataset.files), *sources]
-
-    def open(self) -> DatasetReader:
-        return gdal.open_dataset(self._copies[self.name].name if self._copies else self.name)
+                    self._texts |= ascii_grid.posts_by_name(source, dataset)
+            self._band = Band(name)
+            with self._band.open() as dataset:
+                self._band.number = header.band_of_heights(name, dataset, settings)
+                self.grid = self._true_grid = header.read_grid(name, dataset, settings)
+                self._scale, self._offset_m = vertical.to_metres(self._band, dataset, settings)
+                self._texts |= ascii_grid.posts_by_name(name, dataset)
+                self.files: list[str] = [*(self._band.copies or dataset.files), *sources]
 
     def read(self, box: Box) -> Reading:
         self.check()
@@ -105,8 +109,9 @@ class FileTile:
         if self._checked:
             return
         whole, size = self.grid.box, _CHECK_SAMPLE_POSTS
-        if self._is_text:
-            ascii_grid.require_numbers(Path(self.name), whole.size)
+        for name, posts in self._texts.items():
+            with gdal.reading(name):
+                ascii_grid.require_numbers(name, posts)
         corners = product(*((0, (posts - size) // 2, posts - size) for posts in whole.shape))
         samples = [Box(top, left, top + size, left + size).overlap(whole) for top, left in corners]
         for box in [whole] if whole.size <= _CHECK_WHOLE_POSTS else samples:
@@ -114,25 +119,55 @@ class FileTile:
         self._checked = True
 
     def _read(self, box: Box) -> Reading:
-        with gdal.reading(self.name):
-            dataset = _kept_open(self)
-            stored = dataset.read(1, window=((box.top, box.bottom), (box.left, box.right)), masked=True)
-            scale, offset = dataset.scales[0] * self._metres_per_unit, dataset.offsets[0] * self._metres_per_unit
-        values = stored.data
-        with np.errstate(over="ignore", invalid="ignore"):
-            heights_m = (values if (scale, offset) == (1, 0) else values * np.float64(scale) + offset).astype("f4")
-        heights_m[stored.mask] = np.nan
-        lowest_m = LOWEST_LAND_M if self._settings.sea_level_m is None else _DEEPEST_SEA_M
-        implausible = (heights_m < lowest_m) | (heights_m > HIGHEST_LAND_M)
+        decoded = self._decode(box)
+        heights_m, flagged = decoded.heights_m, np.isnan(decoded.heights_m)
+        implausible = self._implausible(decoded)
         self._require_few(heights_m[implausible], box.size)
-        if values.dtype == np.int16:  # a scale can bring these markers into the range of real heights
-            implausible |= ((values == 32767) | (values <= -32767)) & ~stored.mask
+        if self._may_be_fill(decoded).any():
+            for window in pits.windows(self.grid.box, box):
+                if (packed := _pits(self, window)) is not None:
+                    shared = window.overlap(box)
+                    rows, columns = shared.within(window)
+                    implausible[shared.within(box)] |= np.unpackbits(packed[rows], axis=1)[:, columns] > 0
+        heights_m[implausible & (decoded.usual_fill | decoded.marker)] = np.nan
+        if self._settings.sea_level_m is None and holds_sea_floor(heights_m, self._true_grid, box):
+            raise InputError(
+                f"{self.name} holds the sea floor, where a flight would go under water. "
+                f"Set {header.key(self._settings, 'sea_level_m')} to 0, or to {LOWEST_LAND_M:.0f} if it is dry land."
+            )
         heights_m[implausible] = np.nan
         if self._settings.void_height_m is not None:
-            heights_m[stored.mask | np.isnan(values)] = self._settings.void_height_m
+            heights_m[flagged] = self._settings.void_height_m
         if self._settings.sea_level_m is not None:
             np.maximum(heights_m, self._settings.sea_level_m, out=heights_m)
         return Reading(heights_m, int(np.count_nonzero(implausible)))
+
+    def _decode(self, box: Box) -> _Decoded:
+        with gdal.reading(self.name):
+            values, known = self._band.read(box)
+        scale, offset_m = np.float64(self._scale), self._offset_m
+        with np.errstate(over="ignore", invalid="ignore"):
+            heights_m = (values if (scale, offset_m) == (1, 0) else values * scale + offset_m).astype("f4")
+        heights_m[~known] = np.nan
+        marker = values == -9999
+        if values.dtype in (np.int16, np.uint16):
+            marker |= (values == np.iinfo(values.dtype).max) | (values <= -32767)
+        usual_fill = reduce(np.logical_or, (values == fill for fill in pits.USUAL_FILLS))
+        return _Decoded(heights_m, usual_fill & known, marker & known)
+
+    def _implausible(self, decoded: _Decoded) -> NDArray[np.bool_]:
+        return (decoded.heights_m < self._lowest_m) | (decoded.heights_m > HIGHEST_LAND_M) | decoded.marker
+
+    def _may_be_fill(self, decoded: _Decoded) -> NDArray[np.bool_]:
+        is_low = decoded.heights_m < 0 if self._settings.sea_level_m is None else False
+        return (decoded.usual_fill | is_low) & ~self._implausible(decoded)
+
+    def packed_pits(self, window: Box) -> NDArray[np.uint8] | None:
+        """One bit for each post of a window that lies in an unflagged fill; None if no post does."""
+        decoded = self._decode(window)
+        decoded.heights_m[self._implausible(decoded)] = np.nan
+        found = pits.find_pits(decoded.heights_m, self._may_be_fill(decoded), decoded.usual_fill)
+        return np.packbits(found, axis=1) if found.any() else None
 
     def _require_few(self, implausible_m: Floats32, posts: int) -> None:
         if implausible_m.size <= _MISREAD_SHARE * posts or np.unique(implausible_m).size <= _MOST_MARKER_VALUES:
@@ -149,4 +184,4 @@ class FileTile:
         )
 
 
-_kept_open = lru_cache(maxsize=16)(FileTile.open)
+_pits = lru_cache(maxsize=64)(FileTile.packed_pits)
