@@ -41,3 +41,18 @@ def real_track():
     if not folder.is_dir():
         pytest.skip("the recorded flights are not here")
     return lambda name: read_track(next(folder.glob(f"*{name}*")), "ft,kt,fpm" if name == "citation" else "")
+
+
+@pytest.fixture(scope="session")
+def case():
+    return lambda name: Path(__file__).parent / "cases" / f"{name}.csv"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="flight.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_track(path, **options)
+
+    return read

@@ -4,6 +4,7 @@ import pytest
 
 from gcas.core.errors import InputError
 from gcas.tracks import clean_track
+from gcas.tracks.baselines import BASELINES
 
 POSITION = ["latitude_deg", "longitude_deg"]
 HARMLESS = ("stale_position", "on_ground")
@@ -78,6 +79,43 @@ def test_one_reversed_track_angle_is_blanked_and_the_rest_are_kept(flight, clean
     frame = flight()
     frame.loc[100, "track_deg"] += 180
     assert np.flatnonzero(np.isnan(cleaned(frame).column("track_deg"))).tolist() == [100, 101]
+
+
+@pytest.mark.parametrize("rows", [slice(0, 40), slice(100, 140), slice(260, 299)], ids=str)
+@pytest.mark.parametrize("placeholder", [0, -1, -999])
+def test_a_placeholder_is_no_height_however_low_the_flight(flight, cleaned, rows, placeholder):
+    frame = flight().drop(columns="altitude_m").assign(altitude_ft=150.0)
+    frame.loc[rows, "altitude_ft"] = placeholder
+    assert set(cleaned(frame).table["altitude_m"]) == {45.72}
+
+
+def test_a_descent_to_sea_level_keeps_its_zeros(flight, cleaned):
+    frame = flight(60).drop(columns=VELOCITY).assign(altitude_m=lambda frame: (100 - 4 * frame["time_s"]).clip(0))
+    assert len(cleaned(frame)) == 60
+
+
+@pytest.mark.parametrize("placeholders", [(-1, -1), (-1, 40), (200, -1), (0, 0)])
+def test_a_placeholder_is_no_velocity(flight, cleaned, placeholders):
+    frame = flight()
+    frame.loc[100:103, VELOCITY[:2]] = placeholders
+    missing = np.isnan(cleaned(frame).reported_velocities_mps()[:, 0])
+    assert np.flatnonzero(missing).tolist() == [100, 101, 102, 103]
+
+
+@pytest.mark.parametrize(("step_s", "late_s"), [(5, 4), (15, 7), (15, -7), (30, 20), (60, 25)])
+def test_one_late_fix_condemns_neither_the_velocity_nor_the_next_rows(flight, cleaned, step_s, late_s):
+    exact = flight(20 * step_s, 1.0, speed_mps=230.0, climb_mps=5.0)
+    frame = exact[::step_s].copy()
+    frame.loc[10 * step_s, POSITION] = exact.loc[10 * step_s - late_s, POSITION]
+    track = cleaned(frame)
+    assert (track.report.changed, track.report.segments) == ({}, 1)
+    assert set(frame["time_s"]) - set(track.table["time_s"]) <= {10 * step_s}
+
+
+def test_a_forecast_just_after_a_late_fix_stays_on_the_line(case, cleaned):
+    track = cleaned(case("late_fix"))
+    forecast_m = BASELINES["constant-velocity"].forecast(track, np.array([61]), [30])[0, 0]
+    assert forecast_m == pytest.approx(track.positions_m()[63] - track.positions_m()[61], abs=20)
 
 
 def test_the_date_line_and_north_are_no_seams(flight, cleaned):

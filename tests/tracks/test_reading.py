@@ -25,16 +25,6 @@ CSV = TABLE.to_csv(index=False, lineterminator="\n")
 HEADER, *LINES = CSV.splitlines(keepends=True)
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="flight.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_track(path, **options)
-
-    return read
-
-
 def assert_is_the_flight(track, dated=True):
     assert track.column("time_s") == pytest.approx(ELAPSED_S)
     assert track.column("latitude_deg") == pytest.approx([47.125, 47.126, 47.127])

@@ -52,6 +52,9 @@ def read_track(source: str | os.PathLike[str] | pd.DataFrame, units: str = "", a
     )
     check_assumed_units(sheet, found, given, table)
     height_kind, height_sources = _describe_heights(found, sheet.layout)
+    if height_kind != "geometric" and table["altitude_m"].equals(table.get("geometric_altitude_m")):
+        table = table.drop(columns="geometric_altitude_m")
+        notes.append(f"Left out: {height_sources.pop('geometric_altitude_m').header!r} only repeats the other height.")
     dated = times.dated and FIRST_UNIX_S <= start_s <= LAST_UNIX_S
     return Track(
         table=table,
