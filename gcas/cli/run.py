@@ -29,6 +29,7 @@ DisplayUnits = Annotated[
     typer.Option(case_sensitive=False, help="The units of the text and figures. Data files are always SI."),
 ]
 _MOST_FLYUPS = 3
+_MOST_CONDITIONS = 10
 
 
 def run(
@@ -75,11 +76,12 @@ def mention_set_aside(folder: "ResultFolder") -> None:
 
 
 def _verdict(recording: "Recording", units: "Units") -> str:
-    from gcas.reporting.run import narrative
+    from gcas.reporting.run import conditions, moments, narrative
     from gcas.reporting.style import one_line
 
     count = len(recording.flyup_rows)
-    details = narrative.findings(recording, units)
+    details = [*narrative.findings(recording, units), *moments.impact_sites(recording, units)]
+    details += conditions.air_and_faults(recording, units)[:_MOST_CONDITIONS]
     details += [narrative.explain_flyup(recording, index, units) for index in range(min(count, _MOST_FLYUPS))]
     if count > _MOST_FLYUPS:
         details.append(f"The summary lists all {count} fly-ups.")

@@ -1,3 +1,7 @@
+import dataclasses
+import shutil
+
+import numpy as np
 import pytest
 
 import gcas
@@ -29,3 +33,58 @@ def saved(result, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dive")
     result.save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def eventful(result):
+    """The dive's recording, rewritten to hold one of everything that a report can tell of."""
+    recording = result.recording
+    time_s = recording.columns["time_s"]
+    switch = {"time_s": 5.0, "escape": "steep_left", "load_factor_g": 7.0, "roll_direction": -1}
+    way_out = {"escape": "ahead", "load_factor_g": 5.0, "roll_direction": 1, "switches": [switch]}
+    summary = result.summary | {
+        "flyups": [result.summary["flyups"][0] | way_out],
+        "air": {
+            "from_deg": 270.0,
+            "speed_mps": 10.0,
+            "turbulence": "light",
+            "follows_terrain": True,
+            "temperature_offset_c": 25.0,
+        },
+        "mismatch": {"lift_scale": 1.0, "thrust_scale": 0.85, "control_delay_s": 0.06},
+        "faults": [{"kind": "altitude_step", "start_s": 1.0, "size_m": 60.0}],
+        "height_disagreements": [{"start_s": 1.2, "end_s": None, "size_m": 58.0, "found_by": "radar_altimeter"}],
+        "coasted_s": 1.0,
+    }
+    columns = recording.columns | {
+        "clearance_m": np.where(time_s == 4, 22.46, recording.columns["clearance_m"]),
+        "coasting": (abs(time_s - 7.5) < 0.5).astype(int),
+        "height_doubt_m": 58.0 * (time_s >= 1.2),
+        "wind_east_mps": np.full(len(time_s), 10.0),
+        "wind_down_mps": 4 * np.sin(time_s / 3),
+    }
+    summary["min_clearance_m"] = 22.46
+    return dataclasses.replace(recording, summary=summary, columns=columns, escapes=["ahead", "steep_left"])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("there is no Chromium on the PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The module fails if a page logs an error or asks for anything."""
+    permissions = ["clipboard-read"]
+    page, faults = browser.new_page(viewport={"width": 1000, "height": 800}, offline=True, permissions=permissions), []
+    page.set_default_timeout(60_000)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: request.url.endswith("/report.html") or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []

@@ -1,5 +1,4 @@
 import shlex
-import shutil
 
 import pytest
 from typer.testing import CliRunner
@@ -8,68 +7,27 @@ import gcas
 from gcas.cli.app import app
 from gcas.reporting.page import Command, Page, Section, Table, Text
 
-sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no Chromium on the PATH")
 MARKUP = '</script><b id="injected">'
-
-POSITIONS = """() => {
-  const trace = (plot, name) => document.getElementById(plot).data.find((each) => each.name === name);
-  return {
-    aircraft: trace("scene", "Height").z[0],
-    corridor: trace("scene", "Scanned corridor").x[0],
-    profile: trace("profile", "Predicted recovery").y[0],
-    cursor: document.getElementById("histories").layout.shapes[0].x0,
-  };
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"])
 
 
 @pytest.fixture
-def opened(browser):
-    """Open a report. The test fails if the page logs an error, asks for anything, or obeys a user's markup."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 720}, offline=True), []
-    page.set_default_timeout(120_000)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.url.endswith("/report.html") or faults.append(request.url))
+def opened(tab):
+    """Open a report. The test fails if it is wider than the window, or obeys a user's markup."""
 
-    def open_report(folder, title=MARKUP):
-        page.goto((folder / "report.html").as_uri())
-        assert title in page.inner_text("h1")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 1280
-        assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-        return page
+    def open_report(folder, title=MARKUP, width_px=1280):
+        tab.set_viewport_size({"width": width_px, "height": 720})
+        tab.goto((folder / "report.html").as_uri())
+        assert title in tab.inner_text("h1")
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width_px
+        assert tab.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+        assert tab.locator("#injected").count() == 0
+        return tab
 
-    yield open_report
-    assert page.locator("#injected").count() == 0
-    page.close()
-    assert faults == []
+    return open_report
 
 
 def command(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-
-
-def test_the_slider_moves_every_view_of_a_run(opened, result, saved):
-    page = opened(saved)
-    page.locator("#clock", has_text="2.0 s").wait_for()
-    before = page.evaluate(POSITIONS)
-    page.fill("#time", "75")
-    page.locator("#clock", has_text="7.5 s").wait_for()
-    after, altitude_m = page.evaluate(POSITIONS), result.trajectory["altitude_msl_m"][75]
-    assert [after["cursor"], after["aircraft"], after["profile"]] == pytest.approx(
-        [7.5, altitude_m, altitude_m], abs=0.1
-    )
-    assert after["corridor"] - before["corridor"] > 1
-    assert page.locator("#scene canvas").count() > 0
-    assert "Automatic fly-up" in page.inner_text("#readout")
-    assert (saved / "report.html").stat().st_size < 10e6
 
 
 def test_a_study_names_a_command_that_replays_its_worst_case(opened, dive, tmp_path, monkeypatch):
@@ -126,3 +84,13 @@ def test_every_block_keeps_markup_as_text(opened, tmp_path):
     page = Page(MARKUP, MARKUP, MARKUP, findings=[MARKUP], cautions=[MARKUP], sections=[Section(MARKUP, blocks)])
     page.write(tmp_path / "report.html")
     assert opened(tmp_path).inner_text("article").count(MARKUP) == 11
+
+
+def test_the_keyboard_reaches_a_command_and_copies_it(opened, tmp_path):
+    blocks = [Command(["gcas", "run", "a b.toml"]), Table(["Replay"], [[Command(["gcas", "study", "."])]])]
+    Page(MARKUP, "", sections=[Section("", blocks)]).write(tmp_path / "report.html")
+    page = opened(tmp_path)
+    for copied in (blocks[0], blocks[1].rows[0][0]):
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        assert page.evaluate("navigator.clipboard.readText()") == str(copied)

@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 
 import gcas
-from gcas.reporting.run import narrative
+from gcas.reporting.run import moments, narrative
 from gcas.reporting.run.acmi import acmi_text
 from gcas.reporting.run.recording import UnprotectedEnding
 from gcas.reporting.style import AVIATION, SI
@@ -62,4 +62,4 @@ def test_a_flyup_that_comes_too_late_is_said_to(dive):
     recording = gcas.simulate(dive({"gcas.command_flyup_at_s": 8.5})).recording
     assert narrative.headline(recording).endswith("despite 1 fly-up")
     assert narrative.findings(recording, SI)[-1].endswith("s too late.")
-    assert narrative.events(recording)[-1].name == "Impact"
+    assert moments.events(recording, SI)[-1].name == "Impact"

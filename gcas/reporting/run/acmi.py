@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from gcas.core.units import MPS_PER_KT
-from gcas.reporting.run import narrative
+from gcas.reporting.run import moments, narrative
 from gcas.reporting.run.recording import Columns, Recording
 from gcas.reporting.style import Units, one_line
 
@@ -34,7 +34,7 @@ def acmi_text(recording: Recording, units: Units) -> str:
     name = f"Type=Air+FixedWing,Name={_text(recording.aircraft)}"
     for time_s, line in _track(_FLOWN, recording.columns, f"{name},Color=Blue,Pilot=As flown"):
         frames[time_s].append(line)
-    for event in narrative.events(recording):
+    for event in moments.events(recording, units):
         frames[round(times_s[event.row], 3)].append(f"0,Event=Bookmark|{_FLOWN}|{_text(event.name)}")
     if summary["outcome"] == "impact":
         frames[round(times_s[-1], 3)].append(f"0,Event=Destroyed|{_FLOWN}|")

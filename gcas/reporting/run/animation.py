@@ -9,8 +9,7 @@ from PIL import Image, ImageColor
 
 from gcas.core.state import CYCLES_PER_S
 from gcas.reporting.run import marks, narrative
-from gcas.reporting.run.figures import add_heading, add_key
-from gcas.reporting.run.histories import PANELS, draw_histories
+from gcas.reporting.run.figures import add_heading, add_histories, add_key
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.run.views import draw_view
 from gcas.reporting.style import INK, PALETTE, Units, new_figure, styled
@@ -34,10 +33,7 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
     view = figure.add_axes((0.012, 0.09, 0.6, 0.78))
     project = draw_view(view, recording)
     add_key(figure, view, loc="center", bbox_to_anchor=(0.31, 0.045), ncols=4)
-    grid = figure.add_gridspec(PANELS, left=0.68, right=0.985, bottom=0.09, top=0.87)
-    panels = [figure.add_subplot(grid[row]) for row in range(PANELS)]
-    draw_histories(panels, recording, units)
-    panels[0].set_title("")
+    panels = add_histories(figure, recording, units, left=0.68, right=0.985, bottom=0.09, top=0.83)
 
     # The still parts are drawn once, and only these in each frame.
     (predicted,) = view.plot([], [], color=marks.PREDICTED["color"], linewidth=2.5, animated=True)

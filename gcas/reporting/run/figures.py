@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gcas.core.errors import InputError, suggest
-from gcas.reporting.run import narrative
-from gcas.reporting.run.histories import PANELS, draw_histories
+from gcas.reporting.run import conditions, narrative
+from gcas.reporting.run.histories import draw_histories, panel_heights
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.run.side_profile import draw_side_profile
 from gcas.reporting.run.views import draw_map, draw_view
@@ -39,7 +39,8 @@ def run_figure(recording: Recording, kind: str, units: Units, flyup: int | None 
             draw_side_profile(figure.subplots(), recording, row, units)
         case "histories":
             figure = new_figure(7, 5)
-            draw_histories(figure.subplots(PANELS), recording, units)
+            heights = panel_heights(recording)
+            draw_histories(figure.subplots(len(heights), height_ratios=heights), recording, units)
             figure.align_ylabels()
         case _:
             raise InputError(f"There is no figure named '{kind}'. {suggest(kind, KINDS)}")
@@ -58,6 +59,17 @@ def add_heading(figure: Figure, recording: Recording, note: str) -> None:
     figure.text(0.012, 1 - 0.4 * inch, literal(note, int(figure.get_figwidth() * 14)), fontsize=10, va="top")
 
 
+def add_histories(figure: Figure, recording: Recording, units: Units, **edges: float) -> list[Axes]:
+    """Place the time histories by hand, between the left, right, bottom and top given as shares of the figure."""
+    heights = panel_heights(recording)
+    panels = list(figure.subplots(len(heights), height_ratios=heights, gridspec_kw={"hspace": 0.18, **edges}))
+    draw_histories(panels, recording, units)
+    for axes in panels:
+        axes.yaxis.set_label_coords(-0.52 / figure.get_figwidth() / (edges["right"] - edges["left"]), 0.5)
+        axes.yaxis.label.set_fontsize(8)
+    return panels
+
+
 def _overview(recording: Recording, row: int, units: Units) -> Figure:
     figure = new_figure(12.5, 9)
     # Placed by hand: the layout engine would draw everything twice, on every run.
@@ -67,13 +79,9 @@ def _overview(recording: Recording, row: int, units: Units) -> Figure:
     draw_view(view, recording)
     draw_map(figure.add_axes((0.692, 0.505, 0.28, 0.38)), recording, units)
     add_key(figure, view, loc="center", bbox_to_anchor=(0.5, 0.46), ncols=8, columnspacing=1.4)
-    draw_side_profile(figure.add_axes((0.062, 0.065, 0.42, 0.345)), recording, row, units)
-    grid = figure.add_gridspec(PANELS, left=0.555, right=0.988, bottom=0.065, top=0.41, hspace=0.18)
-    panels = [figure.add_subplot(grid[row]) for row in range(PANELS)]
-    draw_histories(panels, recording, units)
-    for axes in panels:
-        axes.yaxis.set_label_coords(-0.1, 0.5)
-        axes.yaxis.label.set_fontsize(8)
-    footer = " ".join([f"{narrative.setting(recording)}.", *narrative.cautions(recording.summary, recording.stand_ins)])
-    figure.text(0.012, 0.006, literal(footer, 215, lines=1), color=GREY, fontsize=8)
+    draw_side_profile(figure.add_axes((0.062, 0.08, 0.42, 0.33)), recording, row, units)
+    add_histories(figure, recording, units, left=0.56, right=0.988, bottom=0.08, top=0.405)
+    footer = [f"{narrative.setting(recording)}.", *narrative.cautions(recording.summary, recording.stand_ins)]
+    footer += conditions.air_and_faults(recording, units)
+    figure.text(0.012, 0.004, literal(" ".join(footer), 215), color=GREY, fontsize=8)
     return figure

@@ -4,7 +4,7 @@ import html
 from datetime import timedelta
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from gcas.reporting.run import marks, narrative
+from gcas.reporting.run import marks, moments, narrative
 from gcas.reporting.run.acmi import start_time
 from gcas.reporting.run.recording import Columns, Recording
 from gcas.reporting.style import Units, one_line
@@ -39,7 +39,7 @@ def kml_bytes(recording: Recording, units: Units) -> bytes:
         _place(_placemark(document, marks.UNPROTECTED["label"], marks.UNPROTECTED), "LineString", off, slice(None))
         if recording.unprotected.outcome == "impact":
             _place(_placemark(document, marks.AVOIDED_IMPACT["label"]), "Point", off, slice(-1, None))
-    for event in narrative.events(recording):
+    for event in moments.events(recording, units):
         _place(_placemark(document, event.name), "Point", columns, slice(event.row, event.row + 1))
     return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.patheffects import withStroke
 
 from gcas.core.compiled import Floats
-from gcas.reporting.style import BLUE, INK, ORANGE, PURPLE, VERMILION
+from gcas.reporting.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION
 
 Mark = dict[str, Any]
 
@@ -14,6 +14,8 @@ PILOT: Mark = {"label": "Pilot flying", "color": BLUE, "linewidth": 1.8}
 FLYUP: Mark = {"label": "Automatic fly-up", "color": ORANGE, "linewidth": 2.8}
 PREDICTED: Mark = {"label": "Predicted recovery", "color": PURPLE, "linewidth": 1.8, "linestyle": (0, (1.2, 1))}
 UNPROTECTED: Mark = {"label": "With the system off", "color": INK, "linewidth": 1.4, "linestyle": (0, (3, 1.5))}
+FAULT: Mark = {"label": "Fault begins", "color": VERMILION, "linewidth": 1.2, "linestyle": "--"}
+WINDS: tuple[Mark, Mark] = ({"color": GREY, "linewidth": 1}, {"color": GREEN, "linewidth": 1.2})
 
 _POINT: Mark = {"linestyle": "none", "markeredgecolor": "white", "zorder": 6}
 START: Mark = {**_POINT, "label": "Start", "color": BLUE, "marker": "o", "markersize": 7}

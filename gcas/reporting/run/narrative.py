@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -30,11 +30,7 @@ _CHECKED_PATHS = {
     "forecast": "the pilot's forecast path",
 }
 _HANDBACKS = {"released": "handed back", "overridden": "was overridden by the pilot"}
-
-
-class Event(NamedTuple):
-    row: int
-    name: str
+_ROLLS = {1: "rolling right", -1: "rolling left", 0: "pulling through"}
 
 
 def headline(recording: Recording) -> str:
@@ -51,7 +47,11 @@ def setting(recording: Recording) -> str:
     summary, parts = recording.summary, [recording.aircraft, f"{recording.terrain} terrain"]
     if summary["enabled"]:
         trigger = "your own" if "trigger" in recording.stand_ins else summary["trigger"]
-        parts.append(f"{Path(summary['predictor']).name} predictor" if trigger == "recovery" else f"{trigger} trigger")
+        if trigger != "recovery":
+            parts.append(f"{trigger} trigger")
+        # Earlier releases name a predictor even where the trigger used none.
+        if summary["predictor"] and trigger not in ("altitude-floor", "time-to-impact", "forecast"):
+            parts.append(f"{Path(summary['predictor']).name} predictor")
     return ", ".join(parts)
 
 
@@ -121,14 +121,27 @@ def flyup_label(recording: Recording, index: int) -> str:
     return f"{index + 1} ({escape})" if len(recording.escapes) > 1 else str(index + 1)
 
 
+def way_out(flown: Mapping[str, Any]) -> str:
+    """The escape of a fly-up or of a change of escape, with its load factor and roll where the run recorded them."""
+    words: str = flown["escape"].replace("_", " ")
+    if flown.get("load_factor_g") is not None:
+        words += f" at {round(flown['load_factor_g'], 1):g} g"
+    if flown.get("roll_direction") is not None:
+        words += f", {_ROLLS[round(flown['roll_direction'])]}"
+    return words
+
+
 def explain_flyup(recording: Recording, index: int, units: Units) -> str:
     flyup, row = recording.summary["flyups"][index], recording.flyup_rows[index]
     columns, height = recording.columns, units.height.text
     end = "was still flying when the run ended"
     if flyup["end_s"] is not None:
         end = f"{_HANDBACKS[flyup['ended_by']]} at {flyup['end_s']:.1f} s"
-    if switches := [f"to {each['escape'].replace('_', ' ')} at {each['time_s']:.1f} s" for each in flyup["switches"]]:
-        end = f"changed {', then '.join(switches)}, and {end}"
+    steps = [f"changed at {each['time_s']:.1f} s to {way_out(each)}" for each in flyup["switches"]]
+    if flyup.get("load_factor_g") is not None:
+        steps.insert(0, f"flew the escape {way_out(flyup)}")
+    if steps:
+        end = f"{'; '.join(steps)}; and {end}"
     return (
         f"Fly-up {flyup_label(recording, index)} began at {flyup['start_s']:.1f} s, "
         f"{height(columns['clearance_m'][row])} above the ground at {_flight_condition(recording, row, units)}, "
@@ -145,7 +158,7 @@ def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
         return "because the trigger asked for it"
     if trigger == "altitude-floor":
         return f"because it was below the floor of {height(buffer_m)}"
-    path = _CHECKED_PATHS[trigger]
+    path = _CHECKED_PATHS.get(trigger, "the path that the trigger checks")
     if trigger == "recovery" and len(recording.escapes) > 1:
         path = f"the best of its {len(recording.escapes)} escapes"
     fate = "met the ground"
@@ -159,20 +172,3 @@ def _flight_condition(recording: Recording, row: int, units: Units) -> str:
     path_deg = round(float(recording.columns["flight_path_deg"][row]))
     path = f"in a {'climb' if path_deg > 0 else 'dive'} of {abs(path_deg)}°" if path_deg else "in level flight"
     return f"{units.speed.text(recording.columns['airspeed_kcas'][row] * MPS_PER_KT)} CAS {path}"
-
-
-def events(recording: Recording) -> list[Event]:
-    """The moments worth a bookmark, in order."""
-    summary, last_row = recording.summary, len(recording.columns["time_s"]) - 1
-    onsets = np.flatnonzero(np.diff(recording.columns["warning"], prepend=0) > 0)
-    found = [Event(int(row), "Warning") for row in onsets if not recording.columns["flyup_active"][row]]
-    for index, (flyup, row) in enumerate(zip(summary["flyups"], recording.flyup_rows, strict=True)):
-        found.append(Event(row, f"Fly-up {flyup_label(recording, index)}"))
-        if flyup["end_s"] is not None:
-            name = "Hand-back" if flyup["ended_by"] == "released" else "Pilot override"
-            found.append(Event(recording.row_at(flyup["end_s"]), name))
-    if summary["outcome"] != "impact":
-        found.append(Event(recording.lowest_row, "Closest to the ground"))
-    if summary["outcome"] != "no_impact":
-        found.append(Event(last_row, summary["outcome"].replace("_", " ").capitalize()))
-    return sorted(found, key=lambda event: event.row)

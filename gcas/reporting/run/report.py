@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 
 from gcas.reporting.page import Block, Command, Page, Picture, Section, Table, Text
-from gcas.reporting.run import narrative
+from gcas.reporting.run import conditions, moments, narrative
 from gcas.reporting.run.figures import run_figure
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.run.viewer import viewer
 from gcas.reporting.style import SI, Units
 
 _MOST_FLYUPS = 50
+_MOST_CONDITIONS = 50
 _MOST_NOTEBOOK_FLYUPS = 5
 
 
 def run_page(recording: Recording, units: Units) -> Page:
-    sections = [Section("", [viewer(recording, units)]), *_flyups(recording, units, _MOST_FLYUPS)]
+    sections = [Section("", [viewer(recording, units)]), *_details(recording, units, _MOST_FLYUPS)]
+    if parts := conditions.parts(recording):
+        sections.append(Section("What flew", [Text(" ".join(parts))]))
     if not recording.stand_ins:
         again: list[Block] = [Text("From the folder of these results:"), Command(["gcas", "run", "scenario.toml"])]
         sections.append(Section("Repeat this run", again))
@@ -23,7 +26,7 @@ def run_page(recording: Recording, units: Units) -> Page:
 
 def notebook_html(recording: Recording) -> str:
     overview = Section("", [Picture.of(run_figure(recording, "overview", SI), dpi=100)])
-    return _page(recording, SI, [overview, *_flyups(recording, SI, _MOST_NOTEBOOK_FLYUPS)]).fragment()
+    return _page(recording, SI, [overview, *_details(recording, SI, _MOST_NOTEBOOK_FLYUPS)]).fragment()
 
 
 def _page(recording: Recording, units: Units, sections: Sequence[Section]) -> Page:
@@ -33,10 +36,17 @@ def _page(recording: Recording, units: Units, sections: Sequence[Section]) -> Pa
         subtitle=narrative.setting(recording),
         verdict=narrative.headline(recording),
         tone="good" if outcome == "no_impact" else "bad" if outcome == "impact" else "neutral",
-        findings=narrative.findings(recording, units),
+        findings=[*narrative.findings(recording, units), *moments.impact_sites(recording, units)],
         cautions=list(narrative.cautions(recording.summary, recording.stand_ins)),
         sections=sections,
     )
+
+
+def _details(recording: Recording, units: Units, most_flyups: int) -> list[Section]:
+    sections = _flyups(recording, units, most_flyups)
+    if sentences := conditions.air_and_faults(recording, units):
+        sections.insert(0, Section("The air and the faults", list(map(Text, sentences[:_MOST_CONDITIONS]))))
+    return sections
 
 
 def _flyups(recording: Recording, units: Units, most: int) -> list[Section]:

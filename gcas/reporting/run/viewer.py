@@ -11,17 +11,16 @@ from gcas.core.state import CYCLES_PER_S
 from gcas.core.units import MPS_PER_KT
 from gcas.reporting.page import Custom
 from gcas.reporting.relief import HEIGHT_COLOURS
-from gcas.reporting.run import marks, narrative
+from gcas.reporting.run import histories, marks, moments
 from gcas.reporting.run.ground import TerrainPatch
-from gcas.reporting.run.histories import clearance_ceiling_m, spans_s
 from gcas.reporting.run.recording import CheckedPath, Columns, Recording
 from gcas.reporting.run.side_profile import AHEAD_S, BEHIND_S
 from gcas.reporting.run.views import viewing_bearing_rad
-from gcas.reporting.style import GREY, GROUND, YELLOW, Units
+from gcas.reporting.style import GREY, GROUND, Units
 
 _MOST_ROWS = 3000
 _MOST_EVENTS = 300
-_MOST_LOOK_POINTS = 40
+_MOST_PATH_POINTS = 40
 _SURFACE_STRIDE = 3
 
 
@@ -31,58 +30,84 @@ def viewer(recording: Recording, units: Units) -> Custom:
 
 
 def _flight(recording: Recording, units: Units) -> dict[str, Any]:
-    columns, ground, checked_paths = recording.columns, recording.ground, recording.checked_paths
-    events = narrative.events(recording)[:_MOST_EVENTS]
-    rows = {*checked_paths, *(event.row for event in events), *_telling_rows(columns)}
-    frames = np.array(sorted(rows))
-    flown = _path(columns, frames, ground, units) | {
-        "hits": recording.summary["outcome"] == "impact",
-        "distance": _listed(units.distance(recording.distance_m[frames]), 4),
-        "terrain": _listed(units.height(columns["terrain_msl_m"][frames])),
-        "predicted": _listed(units.height(columns["predicted_clearance_m"][frames]), 2),
-        "buffer": _listed(units.height(columns["buffer_m"][frames]), 2),
-        "speed": _listed(units.speed(columns["airspeed_kcas"][frames] * MPS_PER_KT), 2),
-        "load": _listed(columns["load_factor_g"][frames], 2),
-        "flyup": columns["flyup_active"][frames].tolist(),
-        **{name: columns[name][frames].tolist() for name in ("warning", "stood_down")},
-        **{name: _listed(columns[f"{name}_deg"][frames]) for name in ("heading", "pitch", "bank")},
-    }
+    """A frame is a row that the page holds, and a stop is a frame that it can draw in full."""
+    checked_paths, ground = recording.checked_paths, recording.ground
+    bookmarks = _bookmarks(recording, units)
+    marked_rows = [row for row, _ in bookmarks]
+    frames = np.array(sorted({*checked_paths, *marked_rows, *_telling_rows(recording.columns)}))
+    stops = np.flatnonzero(np.isin(frames, [*recording.whole_rows, *marked_rows]))
     unprotected = None
     if recording.unprotected:
         off = recording.unprotected_columns
-        unprotected = _path(off, _telling_rows(off), ground, units) | {
-            "hits": recording.unprotected.outcome == "impact"
-        }
-    warnings_s, flyups_s = spans_s(recording)
+        unprotected = _path(off, _telling_rows(off), ground, units)
+        unprotected["hits"] = recording.unprotected.outcome == "impact"
     is_recovery = any(checked.is_recovery[0] for checked in checked_paths.values())
+    top, ticks = histories.clearance_axis(recording, units)
+    air = recording.summary.get("air") or {}
     return {
         "enabled": bool(checked_paths),
         "checked_name": marks.PREDICTED["label"] if is_recovery else "Line that the trigger checks",
-        "rows": frames.tolist(),
-        "stops": np.flatnonzero(np.isin(frames, [*recording.whole_rows, *(event.row for event in events)])).tolist(),
+        "stops": [
+            {
+                "frame": frame,
+                "row": row,
+                "readout": moments.readout(recording, row, units),
+                "checked": _checked_path(checked_paths[row], ground, units) if row in checked_paths else None,
+            }
+            for frame, row in zip(stops.tolist(), frames[stops].tolist(), strict=True)
+        ],
         "rows_per_s": CYCLES_PER_S,
         "opening_row": next(iter(recording.flyup_rows), recording.lowest_row),
-        "flown": flown,
+        "flown": _flown(recording, frames, units),
         "unprotected": unprotected,
-        "checked_paths": [
-            _checked_path(checked_paths[row], ground, units) if row in checked_paths else None
-            for row in frames.tolist()
-        ],
         "ground": _surface(ground, units),
         "bearing": viewing_bearing_rad(recording),
-        "events": [(event.row, f"{event.name}, {columns['time_s'][event.row]:.1f} s") for event in events],
-        "warnings": warnings_s[:_MOST_EVENTS].tolist(),
-        "flyups": flyups_s[:_MOST_EVENTS].tolist(),
-        "clearance_ceiling": units.height(clearance_ceiling_m(recording)),
+        "wind": {"from_deg": air["from_deg"], "text": units.speed.text(air["speed_mps"])}
+        if air.get("speed_mps")
+        else None,
+        "bookmarks": bookmarks,
+        "shadings": [(*named, spans_s[:_MOST_EVENTS].tolist()) for *named, spans_s in histories.shadings(recording)],
+        "faults_s": histories.fault_times_s(recording),
+        "panel_heights": histories.panel_heights(recording),
+        "clearance_axis": {"top": top, "ticks": ticks, "knee": units.height(histories.CLEARANCE_KNEE_M)},
         "behind_s": BEHIND_S,
         "ahead_s": AHEAD_S,
         "units": {name: unit.symbol for name, unit in units._asdict().items()}
         | {"height_m": units.height.size_si, "distance_m": units.distance.size_si},
-        "colours": {"ground": GROUND, "quiet": GREY, "warning": YELLOW}
+        "colours": {"ground": GROUND, "quiet": GREY}
         | {
             name.lower(): getattr(marks, name)["color"]
-            for name in ("PILOT", "FLYUP", "PREDICTED", "UNPROTECTED", "IMPACT")
+            for name in ("PILOT", "FLYUP", "PREDICTED", "UNPROTECTED", "IMPACT", "FAULT")
         },
+    }
+
+
+def _bookmarks(recording: Recording, units: Units) -> list[tuple[int, str]]:
+    """The rows and names of "Go to". Where there are too many, the warnings give way first."""
+    times_s, found = recording.columns["time_s"], moments.events(recording, units)
+    kept = sorted(found, key=lambda event: (event.row != recording.lowest_row, event.name == "Warning"))[:_MOST_EVENTS]
+    timed = [(float(times_s[event.row]), event.name) for event in kept]
+    if recording.unprotected and recording.unprotected.outcome == "impact":
+        timed.append((recording.unprotected.end_s, marks.AVOIDED_IMPACT["label"]))
+    return [(recording.row_at(time_s), f"{time_s:.1f} s: {name}") for time_s, name in sorted(timed)]
+
+
+def _flown(recording: Recording, frames: Any, units: Units) -> dict[str, Any]:
+    columns = recording.columns
+    return _path(columns, frames, recording.ground, units) | {
+        "hits": recording.summary["outcome"] == "impact",
+        "distance": _listed(units.distance(recording.distance_m[frames]), 4),
+        "terrain": _listed(units.height(columns["terrain_msl_m"][frames])),
+        "predicted": _listed(units.height(columns["predicted_clearance_m"][frames])),
+        "buffer": _listed(units.height(columns["buffer_m"][frames])),
+        "speed": _listed(units.speed(columns["airspeed_kcas"][frames] * MPS_PER_KT), 2),
+        "load": _listed(columns["load_factor_g"][frames], 2),
+        "flyup": columns["flyup_active"][frames].tolist(),
+        "winds": [
+            (label, mark["color"], _listed(units.speed(wind_mps[frames]), 2))
+            for (label, wind_mps), mark in zip(histories.winds_mps(recording).items(), marks.WINDS, strict=False)
+        ],
+        **{name: _listed(columns[f"{name}_deg"][frames]) for name in ("heading", "pitch", "bank")},
     }
 
 
@@ -113,7 +138,9 @@ def _positions(path: Columns, ground: TerrainPatch, units: Units) -> dict[str, A
 
 
 def _checked_path(whole: CheckedPath, ground: TerrainPatch, units: Units) -> dict[str, Any]:
-    points = np.arange(0, len(whole.row), (len(whole.row) - 1) // _MOST_LOOK_POINTS + 1)
+    every, tightest = np.arange(len(whole.row)), int(whole.is_tightest.argmax())
+    # The close-up shows the stretches round the tightest one, so all of those are kept.
+    points = every[(every % (every[-1] // _MOST_PATH_POINTS + 1) == 0) | (abs(every - tightest) <= 3)]
     checked = CheckedPath._make(values[points] for values in whole)
     return _positions(checked._asdict(), ground, units) | {
         "ahead": _listed(units.distance(checked.ahead_m), 3),
@@ -121,6 +148,7 @@ def _checked_path(whole: CheckedPath, ground: TerrainPatch, units: Units) -> dic
         "floor": _listed(units.height(checked.floor_msl_m)),
         "ground": _listed(units.height(np.fmax.reduceat(whole.ground_msl_m, points))),
         "margin": round(units.height(checked.margin_m[0]), 1),
+        "tightest": int(np.searchsorted(points, tightest)),
         "is_recovery": bool(checked.is_recovery[0]),
     }
 
@@ -141,6 +169,5 @@ def _surface(ground: TerrainPatch, units: Units) -> dict[str, Any]:
 
 def _listed(values: Floats, decimals: int = 1) -> Any:
     """Nested lists, with None for what JSON cannot hold."""
-    rounded = values.round(decimals).astype(object)
-    rounded[~np.isfinite(values)] = None
-    return rounded.tolist()
+    known, rounded = np.isfinite(values), values.round(decimals)
+    return (rounded if known.all() else np.where(known, rounded, np.array(None))).tolist()
