@@ -49,6 +49,8 @@ SAVED_AS = {
     "units in brackets": "Time, Latitude (°), Longitude [deg], Altitude (feet)\n" + "".join(LINES),
     "row of units": "time,lat,lon,alt\nUTC,deg,deg,ft\n" + "".join(LINES),
     "row of units that repeats the header": HEADER + "-,-,-,(ft)\n" + "".join(LINES),
+    "units above": "#s,deg,deg,ft\n" + CSV.replace("altitude_ft", "alt"),
+    "title as wide as the header": "Pilot,A. N. Other,Type,C 172 S\n" + CSV,
     "gzip": gzip.compress(CSV.encode()),
     "parquet": TABLE.assign(time=MOMENTS).set_index("time").to_parquet(),
 }

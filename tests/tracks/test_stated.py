@@ -81,6 +81,8 @@ def test_a_hemisphere_in_its_own_column(case):
         ("lat,,lon,", "33.5,S,70.5,W"),
         ("lat,lon,LatitudeRef,LongitudeRef", "33.5,70.5,South,West"),
         ("N/S,lat,E/W,lon", "s,33.5,w,-70.5"),
+        ("lat,lon,hemisphere", "33.5,70.5,SW"),
+        ("valid,lat,lon", "N,-33.5,-70.5"),
         ("lat,lon", "33.5 S,W70.5"),
         ("Latitude (°S),Longitude (deg W)", "33.5,70.5"),
         ("position", '"33.5S, 70.5W"'),
@@ -107,9 +109,9 @@ def test_jsbsims_two_latitudes(case):
         read_track(geocentric)
 
 
-def test_a_garmin_log_is_in_local_time_and_starts_before_its_first_fix(read, case):
+def test_a_garmin_log_is_in_local_time_starts_before_its_first_fix_and_ends_torn(read, case):
     lines = case("garmin").read_text().splitlines(keepends=True)
-    track = read("".join([*lines[:3], "   ,    ,   ,   ,  , 3000,  0.0,  \n", *lines[3:]]))
+    track = read("".join([*lines[:3], "   ,    ,   ,   ,  , 3000,  0.0,  \n", *lines[3:], "2021-03-04, 12:0\0\0"]))
     assert (track.layout, track.start_utc) == ("Garmin", datetime(2021, 3, 4, 16, 59, tzinfo=UTC))
     assert track.table.loc[0, ["altitude_m", "ground_speed_mps"]].tolist() == pytest.approx([914.4, 60], abs=0.05)
 
@@ -123,6 +125,8 @@ def test_midnight_with_one_date(case):
 CLOCKS = {
     "hhmmss": lambda moments: {"time": moments.strftime("%H%M%S.00")},
     "hhmmss and date": lambda moments: {"utc": moments.strftime("%H%M%S"), "date": moments.strftime("%Y-%m-%d")},
+    "either way round": lambda moments: {"time": moments.strftime("%H:%M:%S"), "date": "03/04/2021"},
+    "spreadsheet day": lambda moments: {"time": moments.strftime("%H:%M:%S"), "date": 44259},
     "clock": lambda moments: {"time": moments.strftime("%H:%M:%S")},
     "seconds of the day": lambda moments: {"time": (moments - moments.normalize()).total_seconds()},
     "stuck date": lambda moments: {"time": moments.strftime("2021-03-04T%H:%M:%SZ")},

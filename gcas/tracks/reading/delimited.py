@@ -20,16 +20,18 @@ SAMPLE_ROWS = 5_000
 
 
 def read_delimited(source: str, data: bytes) -> Sheet:
-    text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
-    lines = [line[:HEADER_CHARACTERS] for line in islice(text, HEADER_LINES)]
+    """The cells under the header, with the units that a line above or below it gives."""
+    lines = [line[:HEADER_CHARACTERS] for line in islice(_text(data), HEADER_LINES)]
     header_line, separator, headers = _find_header(source, lines)
+    text = _text(_without_torn_line(data, separator))
     skipped = header_line + 1
     below = _split(lines[skipped], separator) if skipped < len(lines) else []
     above = _split(lines[header_line - 1], separator) if header_line else []
     layout, units = layout_of(headers), []
-    if _are_units(below, headers):
+    numbers = sum(map(_is_number, below))
+    if not numbers and "ground" not in below or _unit_count(below) > 2 * numbers:
         units, skipped = below, skipped + 1
-    elif _are_units(above, headers):
+    elif _unit_count(above) > 1 + sum(map(_is_number, above)):
         units = above
     found = recognise(headers, units, layout.meanings)
     wording = [column.index for field in found if FIELDS[field][0] == "text" for column in found[field]]
@@ -74,6 +76,10 @@ def read_delimited(source: str, data: bytes) -> Sheet:
     return Sheet(source, headers, cells, layout, decimal=decimal, units=units)
 
 
+def _text(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace")
+
+
 def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
@@ -95,12 +101,23 @@ def _find_header(source: str, lines: list[str]) -> tuple[int, str, list[str]]:
     )
 
 
-def _are_units(cells: list[str], headers: list[str]) -> bool:
-    """Whether a line beside the header gives units. Data starts with digits, and a title has no cell that is a unit."""
-    columns = [column for each in recognise(headers, cells).values() for column in each]
-    told = [column for column in columns if column.index < len(cells) and plain(cells[column.index])]
-    numbers = [column for column in told if plain(cells[column.index])[0].isdigit()]
-    return len(numbers) <= len(told) / 3 and any(column.factor or column.height for column in told)
+def _without_torn_line(data: bytes, separator: str) -> bytes:
+    """A logger that loses power leaves a last line with too few cells, and often a tail of zero bytes."""
+    data = data.rstrip(b"\0")
+    whole, _, last = data.rpartition(b"\n")
+    before, mark = whole[whole.rfind(b"\n") + 1 :], separator.encode()
+    torn = separator != " " and b'"' not in before and 0 < last.count(mark) < before.count(mark)
+    return whole if torn else data
+
+
+def _unit_count(cells: list[str]) -> int:
+    """How many cells of a line have a unit among their words."""
+    units = {word for spellings in UNITS.values() for word in spellings}
+    return sum(any(plain(word) in units for word in cell.split()) and not _is_number(cell) for cell in cells)
+
+
+def _is_number(cell: str) -> bool:
+    return plain(cell)[:1].isdigit()
 
 
 def _decimal_mark(sample: pd.DataFrame, latitude: int | None) -> str:

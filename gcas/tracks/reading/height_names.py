@@ -8,7 +8,7 @@ from gcas.tracks.track import Datum, HeightKind
 
 _KINDS: dict[HeightKind, str] = {
     "barometric": "barometric|baro|pressure|press|indicated|qnh",
-    "geometric": "geometric|geom|geo|gnss|gps",
+    "geometric": "geometric|geom|geo|gnss|gps|true",
 }
 _DATUMS: dict[Datum, str] = {
     "ground": "agl|abovegroundlevel|aboveground|aboveterrain|radio|radar",

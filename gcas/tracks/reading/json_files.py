@@ -8,6 +8,7 @@ import pandas as pd
 from gcas.core.errors import InputError
 from gcas.tracks.reading.layouts import READSB
 from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.times import LAST_UNIX_S
 
 POINT = {0: "time_s", 1: "lat", 2: "lon", 3: "altitude", 4: "gs", 5: "track", 7: "roc", 10: "alt_geom", 13: "roll"}
 FLAGS = 6
@@ -40,7 +41,8 @@ def _table(document: Any) -> pd.DataFrame:
 
 def _trace(document: Any) -> pd.DataFrame:
     points = pd.DataFrame(document["trace"]).reindex(columns=[*POINT, FLAGS]).rename(columns=POINT)
-    points["time_s"] = pd.to_numeric(points["time_s"]) + float(document["timestamp"])
+    start = float(document["timestamp"])
+    points["time_s"] = pd.to_numeric(points["time_s"]) + (start / 1000 if start > LAST_UNIX_S else start)
     flags = pd.to_numeric(points[FLAGS]).fillna(0).astype(int)
     points["new_leg"] = flags & NEW_LEG > 0
     # The two kinds of height differ by hundreds of metres, so they must not share a column.

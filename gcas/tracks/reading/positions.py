@@ -67,14 +67,16 @@ def _hemisphere_column(sheet: Sheet, coordinate: Column, field: str) -> "pd.Seri
     _, signs_of, names = _AXES[field]
     for index, header in enumerate(sheet.headers):
         column = Column(index, header, "", None)
-        named = re.match(names, plain(header))
-        if (named or abs(index - coordinate.index) == 1) and not sheet.is_numeric(column):
-            words = sheet.words(column)
-            known, given = words.isin(list(signs_of)), ~words.isin(BLANKS)
-            if known.any() and known.equals(given):
-                return words
-            if named and known.any():
-                raise sheet.refuse(column, (given & ~known).to_numpy(np.bool_), "Write N, S, E or W.")
+        named, surely = re.match(names, plain(header)), plain(header) in names.split("|")[:2]
+        if not surely and (sheet.is_numeric(column) or not (named or abs(index - coordinate.index) == 1)):
+            continue
+        words = sheet.words(column).str.replace(r"^([ns])\W?([ew])$", r"\1" if "n" in signs_of else r"\2", regex=True)
+        known, given = words.isin(list(signs_of)), ~words.isin(BLANKS)
+        if (surely or (named and known.any())) and (bad := given & ~known).any():
+            raise sheet.refuse(column, bad.to_numpy(np.bool_), "Write N, S, E or W.")
+        # A neighbour that only ever says N may mean "no".
+        if known.equals(given) and (known & (bool(named) | (words != "n"))).any():
+            return words
     return None
 
 

@@ -42,7 +42,7 @@ def read_track(source: str | os.PathLike[str] | pd.DataFrame, units: str = "", a
     times = row_times(sheet, found, on_sphere_m(*positions.values()))
     start_s = float(np.nanmin(times.seconds))
     table = pd.DataFrame({"time_s": np.round(times.seconds - start_s, 6), **positions, **measured})
-    if "position_time_s" in found and times.dated:
+    if "position_time_s" in found and times.form == "dated":
         table["position_age_s"] = np.round(times.seconds - read_times(sheet, found["position_time_s"]).seconds, 6)
     _add_labels(table, sheet, found)
 
@@ -52,10 +52,13 @@ def read_track(source: str | os.PathLike[str] | pd.DataFrame, units: str = "", a
     )
     check_assumed_units(sheet, found, given, table)
     height_kind, height_sources = _describe_heights(found, sheet.layout)
-    if height_kind != "geometric" and table["altitude_m"].equals(table.get("geometric_altitude_m")):
+    gnss_m = measured.get("geometric_altitude_m")
+    if height_kind != "geometric" and gnss_m is not None and np.array_equal(gnss_m, measured["altitude_m"], True):
         table = table.drop(columns="geometric_altitude_m")
         notes.append(f"Left out: {height_sources.pop('geometric_altitude_m').header!r} only repeats the other height.")
-    dated = times.dated and FIRST_UNIX_S <= start_s <= LAST_UNIX_S
+    if times.form == "either_way_round":
+        notes.append("The day and the month could be either way round, so the flight has no date.")
+    dated = times.form == "dated" and FIRST_UNIX_S <= start_s <= LAST_UNIX_S
     return Track(
         table=table,
         source=sheet.source,

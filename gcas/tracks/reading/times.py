@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,43 +22,37 @@ CURE = "Write times as 2024-03-31T12:00:05Z, or as seconds."
 
 
 class Times(NamedTuple):
-    """NaN for a blank. `dated` says that the seconds are Unix time."""
+    """NaN for a blank. Dated times are Unix time, and so are those whose day and month could be either way round."""
 
     seconds: Floats
-    dated: bool
-    clock_only: bool = False
+    form: Literal["dated", "either_way_round", "clock", "count"]
 
 
 def row_times(sheet: Sheet, found: Found, points_m: Floats) -> Times:
     """The time of each row. `points_m`, where the aircraft was, settles what the times alone leave open."""
-    column, date = found["time_s"], found.get("date")
-    times = read_times(sheet, column, date)
-    if not np.isfinite(times.seconds).any():
-        raise InputError(f"{sheet.source}: {column.header!r} holds no times. {CURE}")
-    if not (times.dated or times.clock_only or column.factor) and (column.clock or is_hhmmss(times.seconds, points_m)):
-        if (bad := np.isfinite(times.seconds) & np.isnan(seconds := clock_seconds(times.seconds))).any():
+    column = found["time_s"]
+    seconds, form = read_times(sheet, column)
+    if form == "count" and not column.factor and (column.clock or is_hhmmss(seconds, points_m)):
+        if (bad := np.isfinite(seconds) & np.isnan(clock_seconds(seconds))).any():
             raise sheet.refuse(column, bad, "That is no time of day as hhmmss.")
-        times = Times(seconds, False, True)
-        if date and sheet.words(date).str.contains(r"[-/.]\d\d?[-/.]|\d{8}").any():
-            midnights = _from_dates(sheet, date, (sheet.words(date) + " 00:00:00").mask(sheet.words(date) == "", ""))
-            times = Times(midnights.seconds + seconds, midnights.dated)
-    seconds = past_midnight(times.seconds, points_m, times.clock_only)
-    if "utc_offset" in found and date and column.name in ("time", "lcltime"):
-        parts = sheet.words(found["utc_offset"]).str.extract(r"^([+-]?)(\d\d?):?(\d\d)?(?::00)?$")
-        offsets_s = 3600 * parts[1].astype(float) + 60 * parts[2].astype(float).fillna(0)
-        seconds = (
-            seconds - offsets_s.mask(parts[0].eq("-").fillna(False), -offsets_s).ffill().bfill().fillna(0).to_numpy()
-        )
-    return Times(seconds, times.dated)
+        seconds, form = clock_seconds(seconds), "clock"
+    offsets_s: Floats | float = 0.0
+    if form == "clock" and "date" in found and (midnights := _midnights(sheet, found["date"])):
+        seconds, form = seconds + midnights.seconds, midnights.form
+        if "utc_offset" in found and "utc" not in column.name:
+            offsets_s = _offsets_s(sheet.words(found["utc_offset"]))
+    if not np.isfinite(seconds).any():
+        raise InputError(f"{sheet.source}: {column.header!r} holds no times. {CURE}")
+    return Times(past_midnight(seconds, points_m, form == "clock") - offsets_s, form)
 
 
-def read_times(sheet: Sheet, column: Column, date: Column | None = None) -> Times:
-    """One column's times as they are written, with a date from another if it has only the time of day."""
+def read_times(sheet: Sheet, column: Column) -> Times:
+    """One column's times, as they are written."""
     cells = sheet.cells[column.index]
     if cells.dtype.kind == "M":
-        return Times(_unix_seconds(pd.to_datetime(cells, utc=True)), True)
+        return Times(_unix_seconds(pd.to_datetime(cells, utc=True)), "dated")
     if cells.dtype.kind == "m":
-        return Times(cells.dt.total_seconds().to_numpy(np.float64), False)
+        return Times(cells.dt.total_seconds().to_numpy(np.float64), "count")
     if sheet.is_numeric(column):
         return _from_numbers(sheet, column)
     words = sheet.words(column)
@@ -69,35 +63,48 @@ def read_times(sheet: Sheet, column: Column, date: Column | None = None) -> Time
     words = words.str.replace(r" ?(Z|UTC|GMT)$", "", regex=True)
     if not re.fullmatch(CLOCK, first.upper().replace(",", ".").removesuffix("Z")):
         return _from_dates(sheet, column, words)
-    if date:
-        days = sheet.words(date).str.upper()
-        return _from_dates(sheet, column, (days + " " + words).mask((words == "") | (days == ""), ""))
-    seconds = _from_dates(sheet, column, ("1970-01-01 " + words).mask(words == "", "")).seconds
-    return Times(seconds, False, True)
+    return Times(_from_dates(sheet, column, ("1970-01-01 " + words).mask(words == "", "")).seconds, "clock")
+
+
+def _midnights(sheet: Sheet, column: Column) -> Times | None:
+    """When each row's day began; None if the column is empty, or holds six digits, whose order is anyone's guess."""
+    days = sheet.words(column).str.upper().str.removesuffix(" 00:00:00")
+    given = days[days != ""]
+    if given.str.fullmatch(r"\d{6}").all():
+        return None
+    if given.str.fullmatch(r"[3-5]\d{4}").all():
+        return Times((sheet.numbers(column) - SPREADSHEET_DAY_OF_1970) * DAY_S, "dated")
+    return _from_dates(sheet, column, (days + " 00:00:00").mask(days == "", ""))
+
+
+def _offsets_s(words: "pd.Series[str]") -> Floats:
+    """How far each row's clock is ahead of UTC, from such as -05:00."""
+    parts = words.str.extract(r"^[+-]?(\d\d?):?(\d\d)?(?::00)?$").astype(float)
+    offsets_s = (3600 * parts[0] + 60 * parts[1].fillna(0)) * np.where(words.str.startswith("-"), -1, 1)
+    return np.asarray(offsets_s.ffill().bfill().fillna(0), np.float64)
 
 
 def _from_numbers(sheet: Sheet, column: Column) -> Times:
     values = sheet.numbers(column)
     known = np.sort(values[np.isfinite(values)])
     if not known.size:
-        return Times(values, False)
+        return Times(values, "count")
     typical = known[known.size // 2]
     if column.factor:
-        return Times(values * column.factor, bool(FIRST_UNIX_S <= typical * column.factor <= LAST_UNIX_S))
+        dated = FIRST_UNIX_S <= typical * column.factor <= LAST_UNIX_S
+        return Times(values * column.factor, "dated" if dated else "count")
     if 1.9e13 < typical < 2.1e13:
         return _from_dates(sheet, column, pd.Series(values).map("{:.0f}".format).replace("nan", ""))
     for per_second in (1, 1e3, 1e6, 1e9):
         if FIRST_UNIX_S <= typical / per_second <= LAST_UNIX_S:
-            return Times(values / per_second, True)
+            return Times(values / per_second, "dated")
     if known.size > 1 and SPREADSHEET_DAYS[0] < typical < SPREADSHEET_DAYS[1] and 0 < np.median(np.diff(known)) < 9e-4:
-        return Times(np.round((values - SPREADSHEET_DAY_OF_1970) * DAY_S, 3), True)
-    return Times(values, False)
+        return Times(np.round((values - SPREADSHEET_DAY_OF_1970) * DAY_S, 3), "dated")
+    return Times(values, "count")
 
 
 def _from_dates(sheet: Sheet, column: Column, words: "pd.Series[str]") -> Times:
     given = (words != "").to_numpy(np.bool_)
-    if not given.any():
-        return Times(np.full(len(words), np.nan), False)
     first = words[given].iloc[0]
     if re.match(r"\d{4}-?\d\d-?\d\d[T ]", first) and not first.endswith("M"):
         readings = [_parse(words, "ISO8601")]
@@ -116,7 +123,7 @@ def _from_dates(sheet: Sheet, column: Column, words: "pd.Series[str]") -> Times:
     difference_s = (complete[0] - complete[-1])[given]
     if np.ptp(difference_s) > 1:
         raise sheet.refuse(column, given, f"The day and the month could be either way round. {CURE}")
-    return Times(complete[0], bool(difference_s[0] == 0))
+    return Times(complete[0], "either_way_round" if difference_s[0] else "dated")
 
 
 def _formats(example: str) -> list[str]:

@@ -186,7 +186,7 @@ def _with_recorded_rows(table: pd.DataFrame, stretches: list[CleanTrack], ground
         added.append(rows.iloc[[int(clearance_m.argmin()), -1]])
     recorded = pd.concat(added).rename(columns={"altitude_m": "altitude_msl_m"}).astype(float).round({"time_s": 6})
     before = table.iloc[np.searchsorted(table["time_s"], recorded["time_s"], side="right") - 1]
-    between = before.assign(**{name: recorded[name].to_numpy() for name in recorded})
+    between = before.assign(**{str(name): recorded[name].to_numpy() for name in recorded})
     return pd.concat([table, between]).drop_duplicates("time_s").sort_values("time_s", ignore_index=True)
 
 

@@ -33,12 +33,12 @@ def with_best_height(track: CleanTrack, ground: Terrain, offset_m: float) -> tup
         table["segment"] += np.cumsum(np.diff(near, prepend=near[0]))
     table["altitude_m"] = own_m + offset_m
 
-    source, kind = (gnss, "geometric") if near.any() else (own, track.height_kind)
+    source = gnss if near.any() else own
     geoid_m = geoid_heights_m(track.column("latitude_deg"), track.column("longitude_deg"))
     account = {"column": source.header, "datum": source.datum, "geoid_m": round(float(np.median(geoid_m)), 1)}
     if near.any() and not near.all():
         account["stand_in"] = {"column": own.header, "kind": track.height_kind, "rows": int((~near).sum())}
-    return replace(track, table=table, height_kind=kind), account
+    return replace(track, table=table, height_kind="geometric" if near.any() else track.height_kind), account
 
 
 def _above_sea_m(track: CleanTrack, name: str, source: HeightSource, ground: Terrain) -> Floats:
