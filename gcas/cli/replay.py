@@ -12,8 +12,11 @@ from gcas.cli.terminal import RESULTS_FOLDER, AsJson, allow_import_paths, announ
 
 
 def replay(
+    context: typer.Context,
     path: shared.TrackFile,
-    terrain: Annotated[str, typer.Option(metavar="SOURCE", help="A bundled name, a raster file or a folder of tiles.")],
+    source: Annotated[
+        str, typer.Option("--terrain", metavar="SOURCE", help="A bundled name, a raster file or a folder of tiles.")
+    ],
     profile: Annotated[str, typer.Option(help="The bundled aircraft or profile whose recovery is predicted.")] = "f16",
     predictor: Annotated[str, typer.Option(help="A predictor's name, or the folder of a model.")] = "kinematic",
     height_offset_m: Annotated[float, typer.Option(help="Add this to every height, as for the day's pressure.")] = 0.0,
@@ -21,6 +24,8 @@ def replay(
     aircraft: shared.Aircraft = None,
     crs: raster.Crs = None,
     height_unit: raster.Unit = None,
+    band: raster.Band = None,
+    geoid_height_m: raster.Geoid = None,
     void_height_m: raster.VoidHeight = None,
     sea_level_m: raster.SeaLevel = None,
     out: Out = None,
@@ -33,9 +38,7 @@ def replay(
     allow_import_paths([predictor])
     predictor = str(Path(predictor).absolute()) if Path(predictor).name != predictor else predictor
     with announcing_compilation():
-        ground = raster._open(
-            terrain, crs=crs, height_unit=height_unit, void_height_m=void_height_m, sea_level_m=sea_level_m
-        )
+        ground = raster._open(context)
         track = shared.open_track(path, units, aircraft)
         found = replay_track(track, ground, profile=profile, predictor=predictor, height_offset_m=height_offset_m)
     shared.show(folder, found, as_json)

@@ -29,7 +29,7 @@ def read_delimited(source: str, data: bytes) -> Sheet:
     above = _split(lines[header_line - 1], separator) if header_line else []
     layout, units = layout_of(headers), []
     numbers = sum(map(_is_number, below))
-    if not numbers and "ground" not in below or _unit_count(below) > 2 * numbers:
+    if (not numbers and "ground" not in below) or _unit_count(below) > 2 * numbers:
         units, skipped = below, skipped + 1
     elif _unit_count(above) > 1 + sum(map(_is_number, above)):
         units = above
