@@ -1,5 +1,6 @@
 """Dask workers, which need share no disk with this process: the study's files and parts are sent to them."""
 
+import asyncio
 import inspect
 import logging
 import sys
@@ -8,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import Any
 from uuid import uuid4
 
 import cloudpickle
-from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, Security, WorkerPlugin, connect, get_worker
 
 from gcas.core import registry
 from gcas.core.errors import InputError
@@ -68,7 +69,8 @@ class ClusterWorkers(RemoteWorkers):
     def __init__(self, address: str, study: Study, parts: registry.Parts) -> None:
         self._plugin = StudyPlugin(study, parts)
         try:
-            with _without_tracebacks():
+            with _without_tracebacks(), ThreadPoolExecutor(1) as beside:  # A notebook's own thread has a loop already.
+                beside.submit(asyncio.run, asyncio.wait_for(_greet(address), _CONNECT_S)).result()
                 self._client = Client(address, timeout=_CONNECT_S, set_as_default=False)
         except Exception as error:  # Dask has no one error for an address that is wrong, silent or another service's.
             raise InputError(
@@ -113,6 +115,12 @@ class ClusterWorkers(RemoteWorkers):
             if self._client.status != "running":
                 raise ConnectionError(_LOST) from error
             raise
+
+
+async def _greet(address: str) -> None:
+    """Dask's own time limit leaves out the handshake, so it would wait for ever on a scheduler that has frozen."""
+    connection = await connect(address, **Security().get_connection_args("client"))
+    await connection.close()
 
 
 def _through_plugin(name: str, work: Callable[[Job], Answer], job: Job) -> Answer:

@@ -1,5 +1,7 @@
-"""What release 0.1.0 wrote still opens."""
+"""What earlier releases wrote still opens."""
 
+import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,3 +23,56 @@ def test_a_model_from_before_the_damper_is_flown_without_one(over_flat):
     assert summary["outcome"] == "no_impact"
     assert summary["min_clearance_m"] == pytest.approx(summary["flyups"][0]["predicted_lowest_msl_m"], abs=80)
     assert gcas.Simulation(over_flat(**keys)).profile.damper
+
+
+@pytest.fixture
+def results(tmp_path):
+    return shutil.copytree(HERE / "results-0.2.0", tmp_path / "results")
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+@pytest.mark.parametrize(
+    ("name", "load", "words"),
+    [
+        ("study", gcas.load_study_result, "Protection is 100.0% at best and 0.0% at worst"),
+        ("comparison", gcas.load_comparison, "No impact in 1 of 1 runs"),
+        ("rare", gcas.load_rare_result, "within 82 m of the ground is 3.2e-02"),
+    ],
+)
+def test_results_open_with_every_stored_value_and_show_their_page(results, name, load, words):
+    loaded = load(results / name)
+    assert holds(loaded.summary, json.loads((results / name / "summary.json").read_text()))
+    assert words in loaded._repr_html_()
+
+
+def test_the_tables_and_scenarios_of_results_open(results):
+    study, compared = gcas.load_study_result(results / "study"), gcas.load_comparison(results / "comparison")
+    assert (len(study.runs), set(study.paths["case"]), study.study.runs) == (4, {0, 1}, 2)
+    assert study.summary["results"][1]["losses_by_cause"] == {"not diagnosed": 2}
+    assert set(compared.trajectories["predictor"]) == {"kinematic", "system off"}
+    assert (len(compared.recoveries) > 0, compared.scenario.title) == (True, "A dive")
+    failure = gcas.load_rare_result(results / "rare").summary["results"][0]["failures"][0]
+    replayed = gcas.simulate(results / "rare" / failure["scenario"]).summary
+    assert replayed["min_clearance_m"] == pytest.approx(failure["min_clearance_m"], abs=0.1)
+
+
+def test_a_finished_study_is_shown_and_judged_but_not_extended(results, capsys):
+    folder, rows = results / "study", (results / "study" / "runs.parquet").read_bytes()
+    judged = gcas.run_study(gcas.load_study(folder, {"require.protection": 0.9}), folder, workers=0).summary
+    assert [requirement["status"] for requirement in judged["requirements"]] == ["not yet shown", "failed"]
+    assert "another version of gcas" in capsys.readouterr().err
+    with pytest.raises(gcas.InputError, match="What it holds is kept"):
+        gcas.run_study(gcas.load_study(folder, {"runs": 3}), folder, workers=0)
+    assert (folder / "runs.parquet").read_bytes() == rows
+
+
+def test_a_finished_search_is_shown(results):
+    summary = gcas.estimate_rare_failures(results / "rare", results / "rare", workers=0).summary
+    assert summary["results"][0]["runs"] == 95

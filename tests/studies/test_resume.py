@@ -1,4 +1,5 @@
 import errno
+import json
 import shutil
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import gcas
 from gcas.studies import runner, store
+from gcas.studies.inputs import package_digest
 
 
 def interrupt_at(cases):
@@ -102,3 +104,62 @@ def test_a_study_stops_at_the_first_check_with_a_narrow_interval(brief, run, mon
     for _ in range(2):
         summary = run(study).summary
         assert (summary["cases"], summary["stopped_early"]) == (9, True)
+
+
+def test_comments_in_the_stored_study_outlast_every_rerun(brief, run):
+    folder = run(brief | {"runs": 1}).folder
+    path = folder / "study.toml"
+    path.write_text("# For the March review\n" + path.read_text().replace("runs = 1", "runs = 1  # too few"))
+    run(folder)
+    run(gcas.load_study(folder, {"runs": 2}))
+    assert "# For the March review" in path.read_text()
+    assert "runs = 2  # too few" in path.read_text()
+    run(gcas.load_study(folder, {"require.nuisance": 0.1}))
+    assert "# too few" in (folder / "study.kept-1.toml").read_text()
+
+
+def test_a_replay_says_when_it_does_not_repeat_its_row(brief, run, command):
+    result = run(brief | {"runs": 1})
+    rows = result.runs.assign(min_clearance_m=123.0)
+    rows.to_parquet(result.folder / "runs.parquet")
+    replayed = command("study", result.folder, "--case", 0, "--json")
+    assert "does not repeat its stored row (min_clearance_m was 123.0, now 4" in replayed.stderr
+    assert set(json.loads(replayed.stdout)["runs"][0]["differs"]) == {"min_clearance_m"}
+
+
+@pytest.mark.parametrize("name", ["runs.parquet", "paths/00000000.parquet"])
+def test_a_truncated_table_is_named(brief, run, command, name):
+    folder = run(brief | {"runs": 1}).folder
+    (folder / name).write_bytes((folder / name).read_bytes()[:500])
+    with pytest.raises(gcas.InputError, match=r"\.parquet: missing, truncated or damaged"):
+        command("report", folder)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("runs = " + "[" * 5000 + "]" * 5000, "nested"), ("runs = " + "9" * 5000, "too large")],
+    ids=["deep", "huge"],
+)
+def test_a_file_that_python_cannot_hold_gets_a_message(tmp_path, text, message):
+    (tmp_path / "odd.toml").write_text(f'scenario = "loop"\n{text}')
+    with pytest.raises(gcas.InputError, match=message):
+        gcas.load_study(tmp_path / "odd.toml")
+
+
+def test_a_run_cannot_write_into_a_running_study(brief, run, tmp_path):
+    def intrude(done, total):
+        with pytest.raises(gcas.InputError, match=r"another command is writing|already holds a study"):
+            gcas.simulate(brief["scenario"]).save(tmp_path / "out")
+
+    run(brief | {"runs": 1}, progress=intrude)
+    assert gcas.load_study_result(tmp_path / "out").summary["cases"] == 1
+
+
+def test_the_digest_of_the_code_covers_a_file_in_any_place(tmp_path, monkeypatch):
+    (tmp_path / "new" / "place").mkdir(parents=True)
+    monkeypatch.setattr(gcas, "__file__", str(tmp_path / "__init__.py"))
+    digests = set()
+    for text in ("a = 1", "a = 2"):
+        (tmp_path / "new" / "place" / "estimator.py").write_text(text)
+        digests.add(package_digest.__wrapped__())
+    assert len(digests) == 2

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from gcas.studies.statistics import influence, mean_difference, paired_rate_difference, rate
+from gcas.studies.statistics import hourly_rate, influence, mean_difference, paired_rate_difference, rate
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -44,3 +44,10 @@ def test_drivers_are_found_even_where_the_effect_rises_and_falls():
     assert shares == pytest.approx([0.5 / 0.663, 0.163 / 0.663, 0], abs=0.05)
     found, expected = influence(idle, response), stats.spearmanr(idle, response)
     assert (found.rank_correlation, found.p_value) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize("count", [0, 1, 40])
+def test_the_ends_of_an_hourly_rate_leave_a_poisson_tail_of_two_and_a_half_percent(count):
+    low, high = hourly_rate(count, 8.0, independent=True).interval
+    assert stats.poisson.cdf(count, 8 * high) == pytest.approx(0.025)
+    assert stats.poisson.sf(count - 1, 8 * low) == pytest.approx(0.025) if count else low == 0

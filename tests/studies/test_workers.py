@@ -28,7 +28,14 @@ def test_a_job_that_kills_its_workers_is_singled_out_and_the_rest_keep_their_ord
 
 
 def test_results_do_not_depend_on_the_workers_who_also_get_a_users_predictor(brief, run, register):
-    register("mine", lambda profile: make_predictor("kinematic", "f16", profile))
+    def mine(profile):
+        from gcas.core.registry import registered
+
+        assert os.getpid() == client or not registered
+        return make_predictor("kinematic", "f16", profile)
+
+    client = os.getpid()
+    register("mine", mine)
     study = brief | {"predictors": ["mine"], "set": {"wind.turbulence": "light"}}
     here, there = run(study, "here"), run(study, "there", workers=2)
     pd.testing.assert_frame_equal(here.runs, there.runs, check_exact=True)
