@@ -1,4 +1,4 @@
-"""Check the rare-failure estimator, and run the wind-noise studies. The figures are in docs/studies.md.
+"""Check the rare-failure estimator, and run the wind-noise studies. Each writes a table to docs/measured.
 
 python tools/measure_studies.py closed-form --repeats 1000
 python tools/measure_studies.py rare --runs 10000
@@ -6,7 +6,9 @@ python tools/measure_studies.py wind-noise
 """
 
 import argparse
+import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 from scipy import stats
@@ -14,6 +16,16 @@ from scipy import stats
 import gcas
 from benchmarks.studies import PULL_OUT, peak_mb, scenarios
 from gcas.studies.subset import subset_simulation
+
+MEASURED = Path(__file__).parents[1] / "docs" / "measured"
+
+
+def write_table(topic, method, header, rows):
+    lines = [f"{method} Written by `python tools/measure_studies.py {' '.join(sys.argv[1:])}`.", ""]
+    lines += [f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows)]
+    MEASURED.mkdir(exist_ok=True)
+    (MEASURED / f"{topic}.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    print(*lines, sep="\n")
 
 
 def closed_form(options):
@@ -27,9 +39,15 @@ def closed_form(options):
     found = [subset_simulation(margins, dimensions, 1000, 8, rng)[:4] for rng in generators]
     estimates, _, intervals, runs = map(np.array, zip(*found, strict=True))
     error = np.sqrt(np.mean((estimates / truth - 1) ** 2))
-    print(f"mean {estimates.mean():.3g}, relative RMS error {error:.2f}, {runs.mean():.0f} runs")
-    print(f"plain sampling needs {(1 - truth) / (truth * error**2) / runs.mean():.0f} times as many")
-    print(f"the 95% interval covers in {np.mean((intervals[:, 0] <= truth) & (truth <= intervals[:, 1])):.1%}")
+    rows = [
+        ["Mean estimate", f"{estimates.mean():.2e}"],
+        ["Relative error (root mean square)", f"{error:.2f}"],
+        ["Runs in one search", f"{runs.mean():,.0f}"],
+        ["Runs that plain sampling needs for the same error", f"{(1 - truth) / (truth * error**2):,.0f}"],
+        ["Searches whose 95% interval holds the truth", f"{np.mean((intervals - truth).prod(axis=1) <= 0):.1%}"],
+    ]
+    method = "The search for rare failures was repeated on a sum of 100 normal draws, whose true probability is 1e-5."
+    write_table("rare-closed-form", method, ["Measure", "Result"], rows)
 
 
 def rare(options):
@@ -42,11 +60,19 @@ def rare(options):
     rank = max(study.runs // 1000, 1)
     threshold_m = sorted(clearances_m)[rank - 1]
     low, high = stats.beta(rank, study.runs - rank + 1).interval(0.95)
-    print(f"plain sampling, within {threshold_m:.2f} m: {rank / study.runs:.1e} ({low:.1e} to {high:.1e})")
     search = gcas.load_study(study, {"seed": 2, "rare.clearance_m": threshold_m, "rare.samples": options.samples})
     with tempfile.TemporaryDirectory() as folder:
         (found,) = gcas.estimate_rare_failures(search, folder, workers=0).summary["results"]
-    print("search: {:.1e} ({:.1e} to {:.1e}), {} runs".format(found["probability"], *found["interval"], found["runs"]))
+    ways = [
+        ("Plain sampling", rank / study.runs, low, high, study.runs),
+        ("The search", found["probability"] or 0, *found["interval"], found["runs"]),
+    ]
+    write_table(
+        "rare-pull-out",
+        f"A 3 s pull-out in severe turbulence, and the chance that it comes within {threshold_m:.1f} m of the ground.",
+        ["Method", "Probability (95% interval)", "Runs"],
+        [[name, "{:.1e} ({:.1e} to {:.1e})".format(*estimate), f"{runs:,}"] for name, *estimate, runs in ways],
+    )
 
 
 def wind_noise(options):
@@ -56,6 +82,7 @@ def wind_noise(options):
         "{recovery_clearance_m[median]:.0f} ({recovery_clearance_m[min]:.0f})",
         "{reaction_time_s[median]:.1f}",
     )
+    rows = []
     for name in ("loop", "steep_climbing_turn", "oblique_loop"):
         study = gcas.load_study(f"{name}_wind_noise", {"runs": options.runs} if options.runs else {})
         summary = gcas.run_study(study, f"gcas-results/{name}_wind_noise", workers=options.workers).summary
@@ -66,9 +93,19 @@ def wind_noise(options):
             cells.append(
                 "{difference:+.2f} ({interval[0]:+.2f} to {interval[1]:+.2f})".format_map(difference["reaction_time_s"])
             )
-            print("|", " | ".join(cells), "|", flush=True)
+            rows.append(cells)
         for rate in ("nuisance", "induced_impact", "impact"):
             print(f"{rate}:", *("{count}/{of}".format_map(entry[rate]) for entry in entries))
+    write_table(
+        "wind-noise",
+        "Three manoeuvres in wind noise, with a steady wind of 0 to 40 kt from any direction. Where a cell has two "
+        "figures, they are for `kinematic` and `c-cla`.",
+        [
+            *("Manoeuvre", "Noise, m/s", "Saved", "Recovery clearance, m: median (least)", "Median reaction time, s"),
+            "Mean reaction time of `c-cla` less that of `kinematic`, s (95% interval)",
+        ],
+        rows,
+    )
 
 
 if __name__ == "__main__":
