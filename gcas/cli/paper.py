@@ -18,7 +18,7 @@ Seeds = Annotated[int, typer.Option(help="How many times each network is trained
 def c_cla(
     seeds: Seeds = 3,
     epochs: Annotated[int, typer.Option(help="Passes over the training rows.")] = 100,
-    tune: Annotated[int, typer.Option(help="The trials of CPO's search, for each protocol.")] = 40,
+    tune: Annotated[int, typer.Option(help="The trials of CPO's search, for each curve and protocol.")] = 40,
     out: Out = None,
     workers: WorkerCount = None,
     as_json: AsJson = False,

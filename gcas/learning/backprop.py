@@ -79,10 +79,12 @@ def fit_backprop(
     start: Start,
     rng: np.random.Generator,
     iterations: int = 100,
+    keep_last: bool = False,
 ) -> BackpropFit:
     """Fit scaled rows. Stops before `iterations` only where no step lowers the training loss.
 
     `random-search` is the control for the two sparrow starts: the best of as many uniform draws from the same box.
+    With `keep_last`, the last weights are returned, and not those with the least validation loss.
     """
     train, valid = _checked_rows("training", train_x, train_y), _checked_rows("validation", valid_x, valid_y)
     if [part.shape[1] for part in train] != [part.shape[1] for part in valid]:
@@ -106,7 +108,7 @@ def fit_backprop(
         weights, damping = trial, max(damping / 3, LEAST_DAMPING)
         train_loss.append(loss)
         valid_loss.append(layout.loss(weights, *valid))
-        if valid_loss[-1] == min(valid_loss):
+        if keep_last or valid_loss[-1] == min(valid_loss):
             best = weights
     hidden, output = layout.layers(best)
     return BackpropFit(hidden[:-1], hidden[-1], output[:-1], output[-1], train_loss, valid_loss, search_history)

@@ -117,7 +117,7 @@ def _make_samples(workshop: Workshop, part: Part) -> None:
 
 
 def _search(workshop: Workshop, evaluations: int, workers: int | None) -> dict[str, Any]:
-    trial = Recipe(epochs=TRIAL_EPOCHS)
+    trial = replace(RECIPE, epochs=TRIAL_EPOCHS)
 
     def search(name: str) -> dict[str, Any]:
         memory = workshop.folder / f"{name}-{digest(asdict(trial))}.json"

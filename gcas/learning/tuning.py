@@ -1,7 +1,9 @@
 """Choosing the attention network's units and learning rate, by CPO or by the random search that is its control."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +25,41 @@ _FAILED_LOSS = 1e3
 def tune(
     search: str, problem: Problem, trial: Recipe, most_units: int, evaluations: int, memory: Path | None = None
 ) -> dict[str, Any]:
-    """The best settings found, and the best validation loss after each evaluation.
+    """Search for the settings of a network that `fit_network` will train, on rows standardised as it does them.
 
-    Each candidate is trained by the `trial` recipe. Its score is kept in `memory`, so an interrupted search resumes.
+    The arguments and the result are those of `tune_scaled`, but `problem` is unscaled.
     """
-    from gcas.learning.fitting import fit_deep, scale
+    from gcas.learning.fitting import scale
 
-    scaled = scale(problem)
+    return tune_scaled(search, scale(problem), trial, most_units, evaluations, memory)
+
+
+def tune_scaled(
+    search: str,
+    scaled: Problem,
+    trial: Recipe,
+    most_units: int,
+    evaluations: int,
+    memory: Path | None = None,
+    on_trial: Callable[[int], None] | None = None,
+) -> dict[str, Any]:
+    """Search for the units and the learning rate that give the least validation loss.
+
+    Args:
+        search: A name in `SEARCHES`.
+        scaled: The rows, scaled as for the training that follows. Another scaling would make it another loss.
+        trial: The recipe of the training that follows, with fewer epochs.
+        most_units: The largest LSTM to try.
+        evaluations: How many candidates to score.
+        memory: A file that keeps each score, so that an interrupted search resumes.
+        on_trial: Called after each candidate with the number scored so far.
+
+    Returns:
+        The best `units` and `learning_rate`, their `loss`, and the `history` of the best loss after each evaluation.
+    """
+    from gcas.learning.fitting import fit_deep
+
+    scored = count(1)
     scores: dict[str, float] = read_json(memory) if memory and memory.exists() else {}
 
     def settings_at(point: Floats) -> tuple[int, float]:
@@ -43,6 +73,8 @@ def tune(
             scores[key] = valid_loss[-1] if math.isfinite(valid_loss[-1]) else _FAILED_LOSS
             if memory:
                 write_json(memory, scores)
+        if on_trial:
+            on_trial(next(scored))
         return scores[key]
 
     lower, upper = zip((LEAST_UNITS, most_units), np.log10(LEARNING_RATES), strict=True)

@@ -1,8 +1,10 @@
 """The C-CLA paper: four networks on three analytic curves."""
 
 import math
+import sys
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.problem import DEEP_NETWORKS, Problem, Recipe
-from gcas.learning.tuning import tune
+from gcas.learning.tuning import tune_scaled
 from gcas.papers.protocol import PROTOCOLS, TARGETS, Split, Trial, gather, require_seeds, split
 from gcas.tracks.forecasting.findings import Findings
 from gcas.tracks.forecasting.training import Effort, run_trainings
@@ -51,22 +53,34 @@ def curves() -> dict[str, Floats]:
 
 
 def reproduce_c_cla(seeds: int = 3, epochs: int = 100, tuning_trials: int = 40, workers: int | None = None) -> Findings:
-    """CPO tunes once for each protocol, on the loop."""
+    """Repeat the paper's experiment, showing progress on standard error.
+
+    Args:
+        seeds: How many times each network is trained.
+        epochs: Passes over the training rows.
+        tuning_trials: The trials of each search. CPO searches anew for each curve and protocol.
+        workers: How many processes train at once. By default, one for each core.
+
+    Returns:
+        Each network's errors on each curve, and the settings that each search chose.
+    """
     require_seeds(seeds)
     effort = Effort(epochs, tuning_trials, workers=workers)
     if tuning_trials < 1:
         raise InputError("--tune must be at least 1, since c-cla is the tuned network.")
     if not can_train():
         raise InputError(NEEDS_TENSORFLOW)
-    searches = run_trainings([partial(_search, protocol, effort) for protocol in PROTOCOLS], workers)
-    tuned, jobs = dict(zip(PROTOCOLS, searches, strict=True)), []
-    for name in DEEP_NETWORKS:
-        for protocol in PROTOCOLS:
-            settings = {key: tuned[protocol][key] for key in ("units", "learning_rate") if name == "c-cla"}
-            jobs.append(partial(_trials, name, protocol, replace(RECIPE, epochs=epochs, **settings), seeds))
-    trials = [trial for found in run_trainings(jobs, workers) for trial in found]
+    cases = list(product(curves(), PROTOCOLS))
+    searches = run_trainings([partial(_search, *case, effort) for case in cases], workers, "Tuning by CPO")
+    tuned, jobs = {}, []
+    for (curve, protocol), found in zip(cases, searches, strict=True):
+        tuned[f"{curve}, {protocol}"] = found
+        for name, seed in product(DEEP_NETWORKS, range(seeds)):
+            settings = {key: found[key] for key in ("units", "learning_rate") if name == "c-cla"}
+            jobs.append(partial(_train, curve, protocol, name, replace(RECIPE, epochs=epochs, seed=seed, **settings)))
     effort_made = {"seeds": seeds, "epochs": epochs, "tuning_trials": tuning_trials, "tuned": tuned}
-    return gather({"paper": "c-cla", "axes": ["x", "y", "z"], **effort_made}, curves(), TRAINING_SHARE, trials)
+    summary = {"paper": "c-cla", "axes": ["x", "y", "z"], **effort_made}
+    return gather(summary, curves(), TRAINING_SHARE, run_trainings(jobs, workers))
 
 
 def _problem(curve: Floats, protocol: str, recipe: Recipe) -> tuple[Problem, Recipe, Split]:
@@ -78,20 +92,26 @@ def _problem(curve: Floats, protocol: str, recipe: Recipe) -> tuple[Problem, Rec
     return problem, replace(recipe, epochs=recipe.epochs // together), parts
 
 
-def _search(protocol: str, effort: Effort) -> dict[str, Any]:
+def _search(curve: str, protocol: str, effort: Effort) -> dict[str, Any]:
+    def tell(done: int) -> None:
+        _log(f"{curve}, {protocol}: tuning trial {done} of {effort.tuning_trials}")
+
     epochs = max(round(_TRIAL_SHARE_OF_EPOCHS * effort.epochs), 1)
-    problem, trial, _ = _problem(curves()["loop"], protocol, replace(RECIPE, epochs=epochs))
-    return tune("cpo", problem, trial, MOST_UNITS, effort.tuning_trials)
+    problem, trial, _ = _problem(curves()[curve], protocol, replace(RECIPE, epochs=epochs))
+    return tune_scaled("cpo", problem, trial, MOST_UNITS, effort.tuning_trials, on_trial=tell)
 
 
-def _trials(name: str, protocol: str, recipe: Recipe, seeds: int) -> list[Trial]:
+def _train(curve: str, protocol: str, name: str, recipe: Recipe) -> Trial:
     from gcas.learning.fitting import fit_deep
 
-    trials = []
-    for case, curve in curves().items():
-        problem, shortened, parts = _problem(curve, protocol, recipe)
-        for seed in range(seeds):
-            network, (losses, _) = fit_deep(DEEP_NETWORKS[name], problem, replace(shortened, seed=seed))
-            answers = np.asarray(network(parts.test_x.astype(np.float32)))
-            trials.append(Trial(case, protocol, name, parts.restore(answers), losses))
-    return trials
+    problem, shortened, parts = _problem(curves()[curve], protocol, recipe)
+    network, (losses, _) = fit_deep(DEEP_NETWORKS[name], problem, shortened)
+    answers = np.asarray(network(parts.test_x.astype(np.float32)))
+    _log(f"{curve}, {protocol}: trained {name} from seed {recipe.seed}")
+    return Trial(curve, protocol, name, parts.restore(answers), losses)
+
+
+def _log(step: str) -> None:
+    """A progress bar moves only in a terminal, so a file or a pipe gets a line for each step."""
+    if not sys.stderr.isatty():
+        print(step, file=sys.stderr, flush=True)

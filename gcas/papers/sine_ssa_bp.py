@@ -62,11 +62,9 @@ def reproduce_sine_ssa_bp(track: CleanTrack | None = None, seeds: int = 5) -> Fi
     for case, series in cases.items():
         for protocol in PROTOCOLS:
             parts = split(series, protocol, 1, TRAINING_SHARE, lowest=-1.0)
-            # On a seed of its own, so that `bp` gains nothing from the choice.
-            losses = {units: min(_fit(parts, units, "uniform", MOST_SEEDS).valid_loss) for units in HIDDEN_UNITS}
-            units = chosen[f"{case}, {protocol}"] = min(losses, key=losses.__getitem__)
+            units = chosen[f"{case}, {protocol}"] = _hidden_units(parts, protocol)
             for name, start in STARTS.items():
-                for fit in (_fit(parts, units, start, seed) for seed in range(seeds)):
+                for fit in (_fit(parts, protocol, units, start, seed) for seed in range(seeds)):
                     predicted = parts.restore(fit.predict(parts.test_x[:, 0]))
                     trials.append(Trial(case, protocol, name, predicted, fit.train_loss))
     summary = {
@@ -79,6 +77,19 @@ def reproduce_sine_ssa_bp(track: CleanTrack | None = None, seeds: int = 5) -> Fi
     return gather(summary, cases, TRAINING_SHARE, trials)
 
 
-def _fit(parts: Split, hidden_units: int, start: str, seed: int) -> BackpropFit:
+def _hidden_units(parts: Split, protocol: str) -> int:
+    """Chosen by the training error as published, where no rows but the test's are held out, or else by validation."""
+
+    def loss(units: int) -> float:
+        # On a seed of its own, so that `bp` gains nothing from the choice.
+        fit = _fit(parts, protocol, units, "uniform", MOST_SEEDS)
+        return min(fit.train_loss if protocol == "published" else fit.valid_loss)
+
+    return min(HIDDEN_UNITS, key=loss)
+
+
+def _fit(parts: Split, protocol: str, hidden_units: int, start: str, seed: int) -> BackpropFit:
+    """As published, the test rows enter the fitness of a search for starting weights, but never stop the training."""
     rows = parts.train_x[:, 0], parts.train_y, parts.valid_x[:, 0], parts.valid_y
-    return fit_backprop(*rows, hidden_units, cast(Start, start), np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    return fit_backprop(*rows, hidden_units, cast(Start, start), rng, keep_last=protocol == "published")

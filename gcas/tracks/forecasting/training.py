@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from rich import progress
+from rich.console import Console
+
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError, suggest
 from gcas.core.settings import same_name
@@ -80,9 +83,13 @@ def forecaster_names(names: Sequence[str]) -> list[str]:
     return known
 
 
-def run_trainings(jobs: Sequence[Callable[[], Outcome]], workers: int | None) -> list[Outcome]:
+def run_trainings(
+    jobs: Sequence[Callable[[], Outcome]], workers: int | None, description: str = "Training"
+) -> list[Outcome]:
     """One worker is this process, which then imports TensorFlow once however often it is called."""
-    return [job() for job in jobs] if workers == 1 else run_jobs(jobs, "Training", workers)
+    if workers != 1:
+        return run_jobs(jobs, description, workers)
+    return [job() for job in progress.track(jobs, description, console=Console(stderr=True))]
 
 
 def train_forecasters(
