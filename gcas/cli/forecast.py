@@ -90,7 +90,7 @@ def _onward(track: "CleanTrack", folder: Path, horizon_s: float | None, from_s: 
     import numpy as np
 
     from gcas.reporting.findings import track_sentences
-    from gcas.reporting.forecast.account import onward_table
+    from gcas.reporting.forecast.account import fallback_sentences, onward_table
     from gcas.reporting.style import SI
     from gcas.tracks.forecasting.experiment import forecast_onward, row_at
     from gcas.tracks.forecasting.findings import FORMAT, describe_track
@@ -101,14 +101,13 @@ def _onward(track: "CleanTrack", folder: Path, horizon_s: float | None, from_s: 
     horizon_s = float(times_s[-1]) if horizon_s is None else horizon_s
     if not horizon_s > 0:
         raise InputError(f"--horizon must be a positive number of seconds, not {horizon_s:g}.")
-    points = forecast_onward(
-        forecaster, track, np.append(times_s[times_s < horizon_s], horizon_s), row_at(track, from_s)
-    )
+    ahead_s = np.append(times_s[times_s < horizon_s], horizon_s)
+    points = forecast_onward(forecaster, track, ahead_s, row_at(track, from_s), forecaster.bounds)
     described = describe_track(track)
     if as_json:
-        print_json(
-            {"format": FORMAT, "horizon_s": horizon_s, "track": described, "predictors": {name: {"onward": points}}}
-        )
+        result = {"onward": points, "fit": {"fallback": forecaster.fallback}}
+        print_json({"format": FORMAT, "horizon_s": horizon_s, "track": described, "predictors": {name: result}})
     else:
-        print(plain("\n".join(track_sentences(described))), end="\n\n")
+        sentences = [*fallback_sentences({name: forecaster.fallback}), *track_sentences(described)]
+        print(plain("\n".join(sentences)), end="\n\n")
         print_tables([onward_table(name, points, SI)])

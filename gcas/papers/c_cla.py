@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -52,7 +53,13 @@ def curves() -> dict[str, Floats]:
     }
 
 
-def reproduce_c_cla(seeds: int = 3, epochs: int = 100, tuning_trials: int = 40, workers: int | None = None) -> Findings:
+def reproduce_c_cla(
+    seeds: int = 3,
+    epochs: int = 100,
+    tuning_trials: int = 40,
+    workers: int | None = None,
+    protocols: Sequence[str] = PROTOCOLS,
+) -> Findings:
     """Repeat the paper's experiment, showing progress on standard error.
 
     Args:
@@ -60,6 +67,7 @@ def reproduce_c_cla(seeds: int = 3, epochs: int = 100, tuning_trials: int = 40, 
         epochs: Passes over the training rows.
         tuning_trials: The trials of each search. CPO searches anew for each curve and protocol.
         workers: How many processes train at once. By default, one for each core.
+        protocols: "published", "corrected" or both. A report compares the two, so it needs both.
 
     Returns:
         Each network's errors on each curve, and the settings that each search chose.
@@ -70,7 +78,7 @@ def reproduce_c_cla(seeds: int = 3, epochs: int = 100, tuning_trials: int = 40, 
         raise InputError("--tune must be at least 1, since c-cla is the tuned network.")
     if not can_train():
         raise InputError(NEEDS_TENSORFLOW)
-    cases = list(product(curves(), PROTOCOLS))
+    cases = list(product(curves(), protocols))
     searches = run_trainings([partial(_search, *case, effort) for case in cases], workers, "Tuning by CPO")
     tuned, jobs = {}, []
     for (curve, protocol), found in zip(cases, searches, strict=True):

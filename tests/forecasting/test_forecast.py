@@ -40,6 +40,7 @@ def test_networks_learn_when_a_holding_pattern_turns(trained):
     assert trained[1]["horizon_s"] == 30
     assert errors_m["c-cla"] < 0.5 * min(errors_m["imm"], errors_m["constant-turn"])
     assert errors_m["bp"] < errors_m["imm"]
+    assert trained[1]["predictors"]["c-cla"]["fit"]["fallback"] is None
 
 
 @needs_tensorflow

@@ -1,5 +1,6 @@
 import json
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gcas
+from gcas.learning.availability import can_train
 from gcas.papers import c_cla, sine_ssa_bp
 from gcas.papers.protocol import PROTOCOLS, split
 
@@ -35,29 +37,68 @@ def test_the_published_targets_are_the_rows_after_their_windows():
     assert np.corrcoef(parts.test_x[:, -1, 1], SERIES[79:-1, 1])[0, 1] == pytest.approx(1)
 
 
-def test_least_squares_in_place_of_the_networks_reaches_the_noise_of_the_curves(monkeypatch):
-    """The curves are sums of sines, so a linear fit leaves only the wind that was added to two axes of three."""
-    trained = []
+@pytest.fixture
+def least_squares(monkeypatch):
+    """Takes Keras's place, and lists each training. Each curve's validation loss favours other units."""
+    trainings, favoured = [], {}
 
     def fit_deep(architecture, problem, recipe):
         def flat(windows):
             return np.column_stack([windows.reshape(len(windows), -1), np.ones(len(windows))])
 
         weights = np.linalg.lstsq(flat(problem.train_x), problem.train_y, rcond=1e-3)[0]
-        trained.append((architecture, recipe.units, recipe.epochs * len(problem.train_x)))
-        return lambda windows: flat(windows) @ weights, ([1.0], [abs(recipe.units - 200)])
+        rows = problem.valid_y.tobytes()
+        best_units = favoured.setdefault(rows, 40 + 40 * len(favoured))
+        trainings.append((rows, architecture, recipe, recipe.epochs * len(problem.train_x)))
+        return lambda windows: flat(windows) @ weights, ([1.0], [abs(recipe.units - best_units)])
 
-    monkeypatch.setitem(sys.modules, "gcas.learning.fitting", SimpleNamespace(fit_deep=fit_deep, scale=lambda p: p))
+    monkeypatch.setitem(sys.modules, "gcas.learning.fitting", SimpleNamespace(fit_deep=fit_deep))
     monkeypatch.setattr(c_cla, "can_train", lambda: True)
-    summary = c_cla.reproduce_c_cla(seeds=1, epochs=6, tuning_trials=8, workers=1).summary
+    return trainings
+
+
+def test_least_squares_in_place_of_the_networks_reaches_the_noise_of_the_curves(least_squares):
+    """The curves are sums of sines, so a linear fit leaves only the wind that was added to two axes of three."""
+    summary = c_cla.reproduce_c_cla(seeds=1, epochs=6, tuning_trials=1, workers=1).summary
     for (_, protocol, method), rmse in rmse_by_name(summary).items():
         if protocol in PROTOCOLS:
             assert rmse[0] == pytest.approx([0.01, 0.01, 0], abs=0.002)
         elif method == "constant-velocity":
             assert rmse[0, :2] == pytest.approx([0.01 * 6**0.5] * 2, rel=0.3)
-    tuned = summary["tuned"]["published"]["units"]
-    assert abs(tuned - 200) < 50
-    assert {("lstm", 64, 6 * 790), ("cla", 64, 6 * 790), ("cla", tuned, 6 * 790)} <= set(trained)
+
+
+def test_each_curve_is_tuned_on_the_rows_and_loss_of_its_own_training(least_squares, capsys):
+    tuned = c_cla.reproduce_c_cla(1, 6, 30, workers=1, protocols=["published"]).summary["tuned"]
+    assert [found["units"] for found in tuned.values()] == pytest.approx([40, 80, 120], abs=15)
+    assert "oblique loop, published: tuning trial 30 of 30" in capsys.readouterr().err
+    trials, finals = least_squares[:-12], least_squares[-12:]
+    tried = {(rows, replace(recipe, epochs=3)) for rows, _, recipe, _ in trials}
+    assert all((rows, recipe) in tried for rows, _, recipe, _ in finals[3::4])
+    assert [recipe.units for _, _, recipe, _ in finals[:4]] == [64, 64, 64, tuned["loop, published"]["units"]]
+    assert {rows_seen for *_, rows_seen in finals} == {6 * 790}
+
+
+@pytest.mark.skipif(not can_train(), reason="TensorFlow is not installed")
+def test_keras_tunes_and_trains_a_network_that_beats_the_last_position(monkeypatch):
+    curve = c_cla.curves()["climbing turn"]
+    monkeypatch.setattr(c_cla, "curves", lambda: {"turn": curve})
+    monkeypatch.setattr(c_cla, "DEEP_NETWORKS", {"c-cla": "cla"})
+    monkeypatch.setattr(c_cla, "MOST_UNITS", 24)
+    # One trial is one random draw, and ten epochs are too few for a low rate.
+    monkeypatch.setattr("gcas.learning.tuning.LEARNING_RATES", (3e-3, 1e-2))
+    summary = c_cla.reproduce_c_cla(1, 10, 1, workers=1, protocols=["corrected"]).summary
+    rmse = {method: np.linalg.norm(errors) for (_, _, method), errors in rmse_by_name(summary).items()}
+    assert rmse["c-cla"] < rmse["last-position"] / 4
+    assert 0 < summary["tuned"]["turn, corrected"]["loss"] < 1
+
+
+def test_as_published_the_test_rows_choose_neither_the_size_nor_the_weights_of_bp(monkeypatch):
+    monkeypatch.setattr(sine_ssa_bp, "HIDDEN_UNITS", [1, 3, 5])
+    parts = split(SERIES[:, :4], "published", 1, 0.6, lowest=-1.0)
+    spoilt = parts._replace(valid_y=np.zeros_like(parts.valid_y))
+    assert sine_ssa_bp._hidden_units(parts, "published") == sine_ssa_bp._hidden_units(spoilt, "published")
+    fits = [sine_ssa_bp._fit(one, "published", 3, "uniform", 0) for one in (parts, spoilt)]
+    np.testing.assert_array_equal(*(fit.predict(parts.test_x[:, 0]) for fit in fits))
 
 
 def test_the_sparrow_experiment_runs_and_is_drawn(holding, command, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A forecast's summary in words and tables."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +9,25 @@ from gcas.reporting.style import Unit, Units
 from gcas.studies.tables import TitledTable as Table
 from gcas.tracks.baselines import BASELINES
 from gcas.tracks.forecasting.scoring import AXES
+from gcas.tracks.forecasting.validation import BOUND_PERCENT
 
 _FEWEST_HORIZONS_SCORED = 20
+_SIDES = ("horizontal", "vertical")
 
 
 def forecast_account(summary: dict[str, Any], units: Units) -> Account:
     results, unit, horizon = summary["predictors"], units.height, f"{summary['horizon_s']:g} s"
     errors_m = {name: result["mean_error_m"] for name, result in results.items()}
-    best = min(errors_m, key=errors_m.__getitem__)
+    fallbacks = {name: result["fit"].get("fallback") for name, result in results.items()}
+    # A network that fell back ties with its baseline, which gets the credit.
+    best = min(errors_m, key=lambda name: (errors_m[name], name not in BASELINES))
     reference = min((name for name in errors_m if name in BASELINES), key=errors_m.__getitem__, default=None)
     findings = []
-    if reference and best != reference:
+    if reference and best != reference and not fallbacks[best]:
         findings.append(f"That is {1 - errors_m[best] / errors_m[reference]:.0%} below the best baseline, {reference}.")
-    elif reference and set(errors_m) - set(BASELINES):
+    elif best == reference and set(errors_m) - set(BASELINES):
         findings.append("No network beat this baseline.")
+    findings += fallback_sentences(fallbacks)
     trained = counted(len(summary["trained_on"]), "other flight")
     if summary["split_s"] is not None:
         trained = f"the flight before {summary['split_s']:,.0f} s"
@@ -53,6 +59,7 @@ def forecast_account(summary: dict[str, Any], units: Units) -> Account:
                 for name, result in results.items()
             ],
         ),
+        *_bounds_tables(results, horizon, unit),
         _worst_table(best, results[best]["worst"], unit),
         onward_table(best, results[best]["onward"], units),
     ]
@@ -61,18 +68,46 @@ def forecast_account(summary: dict[str, Any], units: Units) -> Account:
     return Account(title, verdict, [*findings, *track_sentences(summary["track"])], cautions, tables)
 
 
+def fallback_sentences(fallbacks: Mapping[str, str | None]) -> list[str]:
+    """Says which networks fell back, given the baseline that each fell back to, or None."""
+    return [
+        f"Validation showed no clear gain from {', '.join(name for name in fallbacks if fallbacks[name] == baseline)}, "
+        f"so {baseline} makes those forecasts."
+        for baseline in dict.fromkeys(fallbacks.values())
+        if baseline
+    ]
+
+
 def onward_table(name: str, points: list[dict[str, float]], units: Units) -> Table:
+    """A forecaster's positions from `forecast_onward`, with their bounds if they have any."""
+    sides = [side for side in _SIDES if all(f"{side}_bound_m" in point for point in points)]
     rows = [
         [
             f"{point['ahead_s']:.3g}",
             f"{point['latitude_deg']:.5f}",
             f"{point['longitude_deg']:.5f}",
             f"{units.height(point['altitude_m']):,.0f}",
+            *(_size(units.height(point[f"{side}_bound_m"])) for side in sides),
         ]
         for point in points
     ]
     header = ["Ahead, s", "Latitude, °", "Longitude, °", f"Altitude, {units.height.symbol}"]
+    header += [f"{BOUND_PERCENT}% bound, {units.height.symbol}: {side}" for side in sides]
     return Table(f"Onward from {points[0]['time_s'] - points[0]['ahead_s']:,.1f} s, by {name}", header, rows)
+
+
+def _bounds_tables(results: dict[str, Any], horizon: str, unit: Unit) -> list[Table]:
+    rows = [
+        [
+            name,
+            *(_size(unit(result["bounds"][-1][f"{side}_m"])) for side in _SIDES),
+            *(f"{100 * result['coverage'][side]:.0f}" for side in _SIDES),
+        ]
+        for name, result in results.items()
+        if "bounds" in result
+    ]
+    header = [f"{label}: {side}" for label in (f"Bound, {unit.symbol}", "Forecasts within it, %") for side in _SIDES]
+    return [Table(f"{BOUND_PERCENT}% error bounds at {horizon}", ["Forecaster", *header], rows)] if rows else []
 
 
 def _worst_table(name: str, moments: list[dict[str, float]], unit: Unit) -> Table:

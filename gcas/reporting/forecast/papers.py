@@ -23,8 +23,8 @@ _MEASURES = {"rmse": "RMSE", "mae": "MAE", "mse": "MSE", "mape_percent": "MAPE, 
 _AXIS_LABELS = {"longitude_deg": "Longitude (°)", "latitude_deg": "Latitude (°)", "altitude_m": "Altitude (m)"}
 
 
-def _claimed(summary: Summary, result: Summary) -> Floats:
-    """For each seed."""
+def claimed_errors(summary: Summary, result: Summary) -> Floats:
+    """A result's error for each seed, in the measure in which its paper makes its claim."""
     squares = np.array(result["mse"])
     return np.asarray(np.sqrt(squares.mean(axis=1) if summary["paper"] == "c-cla" else squares[:, 2]))
 
@@ -45,7 +45,7 @@ def paper_account(summary: Summary, _: Units) -> Account:
     for case in cases:
         by_axis = []
         for result in _results(summary, case, *PROTOCOLS, TRIVIAL):
-            names, values = (result["protocol"], result["method"]), _claimed(summary, result)
+            names, values = (result["protocol"], result["method"]), claimed_errors(summary, result)
             seeds[case, *names] = values
             medians[case, *names] = median = float(np.median(values))
             spread = f" ({values.min():.3g} to {values.max():.3g})" if len(values) > 1 else ""
@@ -104,7 +104,7 @@ def _errors(summary: Summary) -> Figure:
     for axes, case in zip(figure.subplots(1, len(cases), sharey=True), cases, strict=True):
         results = _results(summary, case, *PROTOCOLS, TRIVIAL)
         for row, result in enumerate(results):
-            least, median, most = np.quantile(_claimed(summary, result), [0, 0.5, 1])
+            least, median, most = np.quantile(claimed_errors(summary, result), [0, 0.5, 1])
             spread = [[median - least], [most - median]]
             axes.errorbar(median, -row, xerr=spread, fmt="o", capsize=3, color=look(result["method"])["color"])
         axes.set_yticks(-np.arange(len(results)), [f"{result['protocol']}: {result['method']}" for result in results])

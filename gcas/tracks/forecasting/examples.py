@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcas.core.compiled import Floats, Floats32
 from gcas.core.errors import InputError
@@ -54,14 +55,41 @@ def moments(track: CleanTrack, times_s: Floats, since_s: float = -math.inf, most
     return Moments(track, rows[whole], truth_m[whole])
 
 
+def learning_moments(tracks: Sequence[CleanTrack], times_s: Floats) -> list[Moments]:
+    """The moments of these flights that `make_problem` trains or validates on, in order."""
+    found = (_share_of_moments(track, tracks, times_s) for track in filter(len, tracks))
+    return [one for one in found if len(one.rows)]
+
+
+def validation_mask(count: int) -> NDArray[np.bool_]:
+    """Which of this many `learning_moments` validate, so that no network trains on them."""
+    block = np.arange(count) * _BLOCKS // max(count, 1)
+    return np.asarray(block % _VALIDATING_EVERY == _VALIDATING_EVERY - 1)
+
+
+def validation_moments(learnt: Sequence[Moments]) -> list[Moments]:
+    """Those of the `learning_moments` that validate."""
+    ends = np.cumsum([len(one.rows) for one in learnt])
+    masks = np.split(validation_mask(ends[-1]), ends[:-1])
+    return [
+        Moments(track, rows[mask], truth_m[mask])
+        for (track, rows, truth_m), mask in zip(learnt, masks, strict=True)
+        if mask.any()
+    ]
+
+
+def _share_of_moments(track: CleanTrack, tracks: Sequence[CleanTrack], times_s: Floats) -> Moments:
+    return moments(track, times_s, most=MOST_ROWS * len(track) // sum(map(len, tracks)) + 1)
+
+
 def make_problem(tracks: Sequence[CleanTrack], references: References, times_s: Floats) -> Problem:
     """The errors of the baselines' guess. Blocks of time validate, and no training row shares their future."""
-    total, horizon_s = sum(map(len, tracks)), float(times_s[-1])
+    horizon_s = float(times_s[-1])
     lessons, clocks_s, forwards, start_s = [], [], [], 0.0
     for track in filter(len, tracks):
         # Played backwards, a surveillance track is one more flight of turns and climbs. An onboard log is not.
         for played in [track, _backwards(track)] if kind_of(track) == FEED else [track]:
-            found = moments(played, times_s, most=MOST_ROWS * len(track) // total + 1)
+            found = _share_of_moments(played, tracks, times_s)
             if len(found.rows):
                 lessons.append(_lesson(found, references, times_s))
                 # The middle of the stretch that is forecast, in the flight's own time.
@@ -69,8 +97,7 @@ def make_problem(tracks: Sequence[CleanTrack], references: References, times_s: 
                 forwards.append(np.full(len(found.rows), played is track))
         start_s += track.column("time_s")[-1] + 2 * horizon_s
     clock_s, validating = np.concatenate([[], *clocks_s]), np.concatenate([np.zeros(0, bool), *forwards])
-    block = (np.cumsum(validating) - 1) * _BLOCKS // max(validating.sum(), 1)
-    validating &= block % _VALIDATING_EVERY == _VALIDATING_EVERY - 1
+    validating[np.flatnonzero(validating)] = validation_mask(int(validating.sum()))
     near = [np.searchsorted(clock_s[validating], clock_s + side_s) for side_s in (-horizon_s, horizon_s)]
     training = (near[0] == near[1]) & validating.any()
     if training.sum() < FEWEST_ROWS:

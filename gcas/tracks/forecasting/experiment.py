@@ -15,6 +15,7 @@ from gcas.tracks.forecasting.examples import Moments, horizons_s, moments
 from gcas.tracks.forecasting.findings import FORMAT, Findings, describe_track
 from gcas.tracks.forecasting.scoring import AXES, scores, worst_moments
 from gcas.tracks.forecasting.training import FORECASTERS, Effort, Fitted, forecaster_names, train_forecasters
+from gcas.tracks.forecasting.validation import BOUND_PERCENT, Bound, error_sizes_m
 from gcas.tracks.sampling import LONGEST_TRUTH_STEP_S
 
 SHORTEST_HORIZON_S, LONGEST_HORIZON_S = 0.01, 300.0
@@ -57,7 +58,7 @@ def forecast(
     fitted = train_forecasters(train_on if split_s is None else [track.before(split_s)], names, times_s, effort)
     results, table = score_forecasters(fitted, scored, times_s)
     for name, entry in fitted.items():
-        results[name]["onward"] = forecast_onward(entry.forecaster, track, times_s, onward_row)
+        results[name]["onward"] = forecast_onward(entry.forecaster, track, times_s, onward_row, entry.bounds)
     summary = {
         "format": FORMAT,
         "type": "forecast",
@@ -66,6 +67,7 @@ def forecast(
         "track": describe_track(track),
         "trained_on": [describe_track(other) for other in train_on],
         "split_s": split_s,
+        "bound_percent": BOUND_PERCENT,
         "epochs": effort.epochs,
         "seed": effort.seed,
         "predictors": results,
@@ -83,11 +85,15 @@ def score_forecasters(
     shared = {"time_s": track.column("time_s")[rows], "segment": track.column("segment")[rows], "phase": phases}
     shared |= dict(zip(("north_m", "east_m", "altitude_m"), place_m.T, strict=True))
     results, tables = {}, []
-    for name, (forecaster, record) in fitted.items():
+    for name, (forecaster, record, bounds) in fitted.items():
         errors_m = forecaster.forecast(track, rows, times_s) - truth_m
         results[name] = scores(errors_m, truth_m, phases)
         results[name]["worst"] = worst_moments(track.column("time_s")[rows], errors_m[:, -1], 2 * times_s[-1])
         results[name]["fit"] = record
+        if bounds:
+            held = error_sizes_m(errors_m[:, -1]) <= [bounds[-1].horizontal_m, bounds[-1].vertical_m]
+            results[name]["bounds"] = [bound.model_dump() for bound in bounds]
+            results[name]["coverage"] = dict(zip(("horizontal", "vertical"), held.mean(axis=0).tolist(), strict=True))
         errors = {f"error_{axis}_m": errors_m[:, -1, index] for index, axis in enumerate(AXES)}
         tables.append(pd.DataFrame({"predictor": name, **shared, **errors}))
     return results, pd.concat(tables, ignore_index=True)
@@ -102,14 +108,18 @@ def row_at(track: CleanTrack, time_s: float | None) -> int:
 
 
 def forecast_onward(
-    forecaster: Forecaster, track: CleanTrack, times_s: Floats, row: int = -1
+    forecaster: Forecaster, track: CleanTrack, times_s: Floats, row: int = -1, bounds: Sequence[Bound] = ()
 ) -> list[dict[str, float]]:
-    """The positions at these times after a row."""
+    """The positions at these times after a row. Each carries the first of the bounds that reaches as far ahead."""
     row %= len(track)
     points = to_geographic(track, row, forecaster.forecast(track, np.array([row]), times_s)[0])
     rows = np.column_stack([times_s, track.column("time_s")[row] + times_s, points]).tolist()
     keys = ("ahead_s", "time_s", "latitude_deg", "longitude_deg", "altitude_m")
-    return [dict(zip(keys, values, strict=True)) for values in rows]
+    onward = [dict(zip(keys, values, strict=True)) for values in rows]
+    for point in onward:
+        if bound := next((bound for bound in bounds if bound.ahead_s >= point["ahead_s"]), None):
+            point |= {"horizontal_bound_m": bound.horizontal_m, "vertical_bound_m": bound.vertical_m}
+    return onward
 
 
 def _require_apart(track: CleanTrack, other: CleanTrack) -> None:

@@ -14,6 +14,7 @@ from gcas.system.prediction.inference import Network
 from gcas.tracks.forecasting.features import FEATURES, FINGERPRINT, describe, kind_of
 from gcas.tracks.forecasting.frames import PATH_AXES, mirror_signs
 from gcas.tracks.forecasting.references import References
+from gcas.tracks.forecasting.validation import Bound
 from gcas.tracks.sampling import seconds_of
 from gcas.tracks.track import CleanTrack, Rows
 
@@ -21,12 +22,21 @@ _CURE = "Name a folder that `gcas forecast --save-models` wrote, such as models/
 
 
 class NetworkForecaster:
-    """The baselines' guess, plus the network's correction."""
+    """The baselines' guess, plus the network's correction.
+
+    Attributes:
+        fallback: The baseline that forecasts in the network's place, if validation showed no gain. Otherwise None.
+        bounds: The error bound at each time that it was trained for. A model that release 0.1.0 saved has none.
+    """
 
     def __init__(self, model: ForecastModel) -> None:
         self.model = model
         self._references = References.from_json(model.settings)
         self._kinds = list(model.settings["kinds"])
+        self.fallback: str | None = model.settings.get("fallback")
+        self.bounds = [Bound.model_validate(bound) for bound in model.settings.get("bounds", [])]
+        if self.fallback not in (None, *self._references.baselines):
+            raise ValueError("fallback must name a baseline")
         self._network = Network(model.network)
         if self._network.outputs != 3 * len(model.times_s):
             raise ValueError("its settings do not belong to its network")
@@ -43,6 +53,8 @@ class NetworkForecaster:
                 f"{track.source}: '{self.model.name}' learnt from no track {kind_of(track)}, which this one is. "
                 "Train it on tracks with the same columns."
             )
+        if self.fallback:
+            return self._references.baselines[self.fallback].forecast(track, rows, wanted_s)
         features, frames = describe(track, rows, self._references, float(times_s[-1]))
         # A left turn is the mirror of a right one, so the mirrored window gives a second opinion.
         mirrored_m = self._answers_m(features * mirror_signs(FEATURES)) * mirror_signs(PATH_AXES)

@@ -1,7 +1,7 @@
 """Tuning the baselines and training the networks on flights, by the training path that recoveries use."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -20,10 +20,24 @@ from gcas.system.prediction.catalogue import NETWORKS
 from gcas.system.prediction.forecast_model import ForecastModel
 from gcas.tracks import CleanTrack
 from gcas.tracks.baselines import BASELINES, Forecaster
-from gcas.tracks.forecasting.examples import make_problem
+from gcas.tracks.forecasting.examples import (
+    Moments,
+    learning_moments,
+    make_problem,
+    validation_mask,
+    validation_moments,
+)
 from gcas.tracks.forecasting.features import FINGERPRINT, kind_of
 from gcas.tracks.forecasting.forecaster import NetworkForecaster
 from gcas.tracks.forecasting.references import tune_references
+from gcas.tracks.forecasting.validation import (
+    Bound,
+    conformal_bounds,
+    count_stretches,
+    forecast_errors_m,
+    misses_m,
+    shows_gain,
+)
 
 Outcome = TypeVar("Outcome")
 
@@ -69,6 +83,7 @@ class Fitted(NamedTuple):
     forecaster: Forecaster
     record: dict[str, Any]
     """Its settings and, for a network, how training went."""
+    bounds: list[Bound]
 
 
 def forecaster_names(names: Sequence[str]) -> list[str]:
@@ -98,14 +113,39 @@ def train_forecasters(
     """Each named forecaster, fitted to these tracks and to nothing else."""
     references = tune_references(tracks, float(times_s[-1]))
     settings: dict[str, Any] = references.to_json() | {"kinds": sorted(set(map(kind_of, tracks)))}
-    fitted = {name: Fitted(tuned, settings["baselines"][name]) for name, tuned in references.baselines.items()}
+    learnt = learning_moments(tracks, times_s)
+    errors_m = {name: forecast_errors_m(tuned, learnt, times_s) for name, tuned in references.baselines.items()}
+    # A baseline has too few settings to learn a flight by heart, so every moment can size its bounds.
+    fitted = {
+        name: Fitted(tuned, settings["baselines"][name], conformal_bounds(errors_m[name], times_s))
+        for name, tuned in references.baselines.items()
+    }
     if networks := [name for name in names if name in NETWORKS]:
         problem = make_problem(tracks, references, times_s)
         jobs = [partial(_train, name, problem, effort) for name in networks]
         for name, (trained, record) in zip(networks, run_trainings(jobs, effort.workers), strict=True):
             model = ForecastModel(name, FINGERPRINT, times_s, settings, trained.network)
-            fitted[name] = Fitted(NetworkForecaster(model), record | {"corrects": references.corrected})
+            fitted[name] = _validated(model, record | {"corrects": references.corrected}, learnt, errors_m)
     return {name: fitted[name] for name in names}
+
+
+def _validated(
+    model: ForecastModel, record: dict[str, Any], learnt: Sequence[Moments], baseline_errors_m: Mapping[str, Floats]
+) -> Fitted:
+    """The network if it gains on every baseline where it did not train, and otherwise the best baseline."""
+    held_back = validation_moments(learnt)
+    errors_m = forecast_errors_m(NetworkForecaster(model), held_back, model.times_s)
+    rivals_m = {name: misses_m(found_m) for name, found_m in baseline_errors_m.items()}
+    held_rivals_m = {name: miss_m[validation_mask(len(miss_m))] for name, miss_m in rivals_m.items()}
+    own_m, stretches, fallback = misses_m(errors_m), count_stretches(held_back, model.times_s[-1]), None
+    if not all(shows_gain(miss_m - own_m, stretches) for miss_m in held_rivals_m.values()):
+        fallback = min(rivals_m, key=lambda name: rivals_m[name].mean())
+        errors_m = baseline_errors_m[fallback]
+    bounds = conformal_bounds(errors_m, model.times_s)
+    settings = model.settings | {"fallback": fallback, "bounds": [bound.model_dump() for bound in bounds]}
+    means_m = {name: float(miss_m.mean()) for name, miss_m in (held_rivals_m | {model.name: own_m}).items()}
+    record = record | {"fallback": fallback, "validation_error_m": means_m}
+    return Fitted(NetworkForecaster(replace(model, settings=settings)), record, bounds)
 
 
 def _train(name: str, problem: Problem, effort: Effort) -> tuple[Trained, dict[str, Any]]:
