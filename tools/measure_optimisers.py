@@ -1,10 +1,11 @@
-"""Print the table of docs/optimisers.md: the median best value on three shifted test functions."""
+"""Write docs/measured/optimisers.md: the median best value on three shifted test functions."""
 
 import argparse
 
 import numpy as np
 
 from gcas.learning.optimisers import CrestedPorcupine, RandomSearch, SparrowSearch
+from measured import write_measured
 
 DIMENSIONS, EVALUATIONS = 10, 10_000
 AUTHORS_SPARROWS = {"producer_share": 0.2, "safety_threshold": 0.8, "starving_share": 0.625}
@@ -47,7 +48,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=30)
     seeds = parser.parse_args().seeds
-    print("| Function |", " | ".join(OPTIMISERS), "|")
-    for function in BOUNDS:
-        medians = [f"{median_best(optimiser, function, seeds):.3g}" for optimiser in OPTIMISERS.values()]
-        print(f"| {function.__name__} |", " | ".join(medians), "|", flush=True)
+    rows = [
+        [function.__name__.capitalize(), *(f"{median_best(one, function, seeds):.3g}" for one in OPTIMISERS.values())]
+        for function in BOUNDS
+    ]
+    method = (
+        f"The median best value over {seeds} seeds, in {DIMENSIONS} dimensions with {EVALUATIONS:,} evaluations, of "
+        "functions whose minimum is 0 and lies off the origin. SSA and Sine-SSA have the settings of SSA's authors."
+    )
+    write_measured("optimisers", method, [["Function", *OPTIMISERS], *rows])

@@ -76,7 +76,7 @@ class Forecast:
 
     def __init__(self, aircraft: str, profile: Profile) -> None:
         folder = profile_path(aircraft).parent / FOLDER
-        cure = f'Make one with `python tools/train_forecast.py --aircraft {aircraft}`, or use "time-to-impact".'
+        cure = 'Use the trigger "time-to-impact", or train a model as the Forecasting guide shows under "As a trigger".'
         if not (folder / DESCRIPTION_FILE).exists():
             raise InputError(f"gcas.trigger: the {profile.title} has no forecast model. {cure}")
         model = load_forecast_model(folder, fingerprint(profile), cure)
