@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -44,8 +45,9 @@ def run(
 ) -> None:
     """Fly a scenario, and write its results, figure and report."""
     # A fifth of a short run would go on searching numba's and matplotlib's long-lived objects for cycles.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its other threads would only spin.
     from gcas.scenario.files import load_scenario
 
     register_parts(parts)

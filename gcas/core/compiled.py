@@ -13,6 +13,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from gcas.core.kernel_cache import cached_njit
+
 Floats = NDArray[np.float64]
 Floats32 = NDArray[np.float32]
 Record = Any
@@ -29,7 +31,7 @@ def kernel(function: Function) -> Function:
     # numba files a kernel by its name, and would go on using it after a change to what it calls.
     function.__qualname__ += "_" + _module_digest(function.__module__)
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(Function, cached_njit(function, error_model="numpy"))
     except RuntimeError:  # No folder can be written, so each process compiles for itself.
         return cast(Function, numba.njit(error_model="numpy")(function))
 

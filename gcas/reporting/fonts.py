@@ -9,15 +9,23 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+_fallback_families: dict[str, None] = {}
+"""Those that some text has needed so far, in order."""
 
-def add_missing_fonts(figure: Figure) -> None:
-    """Let each text of a figure fall back on whichever installed fonts have the characters that its own lacks."""
-    for text in figure.findobj(Text):
-        if not (words := text.get_text()).isascii():
-            own = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
-            lacking = sorted({code for code in map(ord, words.replace("\n", "")) if not own.get_char_index(code)})
-            families = [*text.get_fontfamily(), *filter(None, map(_family_with, lacking))]
-            text.set_fontfamily(list(dict.fromkeys(families)))
+
+def find_fonts_for(text: str) -> None:
+    """Look for installed fonts that have whichever characters of a text the usual font lacks."""
+    if not text.isascii():
+        usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+        lacking = (code for code in map(ord, text) if not usual.get_char_index(code))
+        _fallback_families.update(dict.fromkeys(filter(None, map(_family_with, lacking))))
+
+
+def use_found_fonts(figure: Figure) -> None:
+    """Let the texts of a figure fall back on those fonts."""
+    for text in figure.findobj(Text) if _fallback_families else ():
+        if not text.get_text().isascii():
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *_fallback_families])))
 
 
 @cache

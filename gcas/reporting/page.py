@@ -15,6 +15,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -121,5 +122,7 @@ def _templates() -> Environment:
         "kind": lambda block: type(block).__name__,
         "line": one_line,
     }
+    # Scripts and styles hold no template syntax, and to include them as templates would be slow.
+    templates.globals["verbatim"] = lambda name: files("gcas.reporting").joinpath("templates", name).read_text("utf-8")
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return templates

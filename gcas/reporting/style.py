@@ -27,7 +27,7 @@ from matplotlib.rcsetup import cycler
 from gcas.core.errors import InputError, suggest
 from gcas.core.storage import replacing
 from gcas.core.units import M_PER_FT, MPS_PER_KT
-from gcas.reporting.fonts import add_missing_fonts
+from gcas.reporting.fonts import find_fonts_for, use_found_fonts
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072b2", "#e69f00", "#009e73", "#d55e00"
@@ -104,8 +104,8 @@ def one_line(text: object) -> str:
 
 
 def literal(text: object, width: int = 110, lines: int = 2) -> str:
-    """Users' text for a figure: wrapped, cut short if need be, and never read as mathematics."""
-    words = one_line(text)
+    """Users' text for a figure: in a font that has it, wrapped, cut short if need be, and never read as mathematics."""
+    find_fonts_for(words := one_line(text))
     columns = sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in words)
     fitting = max(width * len(words) // max(columns, 1), 4)
     wrapped = textwrap.fill(words, fitting, max_lines=lines, placeholder=" …").replace("$", r"\$")
@@ -129,7 +129,7 @@ class _ReportFigure(Figure):
     """Draws text in any script, and shows in Jupyter without pyplot, which would keep every figure alive."""
 
     def draw(self, renderer: RendererBase) -> None:
-        add_missing_fonts(self)
+        use_found_fonts(self)
         super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
@@ -143,8 +143,8 @@ def new_figure(width_in: float, height_in: float) -> Figure:
 @styled
 def figure_bytes(figure: Figure, file_format: str, dpi: float | None = None) -> bytes:
     stream = io.BytesIO()
-    # Pillow's usual effort makes a shaded relief a tenth smaller, and takes twice as long.
-    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if file_format == "png" else {}
+    # Pillow's usual effort makes a shaded relief a sixth smaller, and takes three times as long.
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 1}} if file_format == "png" else {}
     figure.savefig(stream, format=file_format, dpi=dpi or "figure", **options)
     return stream.getvalue()
 

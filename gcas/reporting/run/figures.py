@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -14,6 +15,7 @@ from gcas.reporting.run.views import draw_map, draw_view
 from gcas.reporting.style import GREY, Units, literal, new_figure, styled
 
 KINDS = ("overview", "view", "map", "profile", "histories")
+_OVERVIEW_DPI = 110
 
 
 @styled
@@ -70,10 +72,12 @@ def add_histories(figure: Figure, recording: Recording, units: Units, **edges: f
     return panels
 
 
+@matplotlib.rc_context({"axes.titley": 1})  # Or each title is placed by measuring all that is round it.
 def _overview(recording: Recording, row: int, units: Units) -> Figure:
     figure = new_figure(12.5, 9)
     # Placed by hand: the layout engine would draw everything twice, on every run.
     figure.set_layout_engine("none")
+    figure.set_dpi(_OVERVIEW_DPI)
     add_heading(figure, recording, narrative.synopsis(recording, units))
     view = figure.add_axes((0.012, 0.505, 0.615, 0.38))
     draw_view(view, recording)

@@ -11,7 +11,7 @@ from gcas.world.terrain import Extent, Terrain
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.resample import Sample
 
-PIXELS = 480
+PIXELS = 360
 _MARGIN_SHARE = 0.15
 _MARGIN_M = 800.0
 _POLAR_LIMIT_DEG = 89.0

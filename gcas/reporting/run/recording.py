@@ -114,7 +114,8 @@ class Recording(Tabulated):
             "ground": {"heights_m": self.ground.heights_m, "void": self.ground.void},
         }
         arrays = {f"{table}/{name}": values for table, columns in tables.items() for name, values in columns.items()}
-        np.savez_compressed(path, facts=json.dumps(facts), **arrays)
+        # Compressing it would take a twentieth of a short run, and save less than half of the space.
+        np.savez(path, facts=json.dumps(facts), **arrays)
 
 
 def load_recording(folder: str | os.PathLike[str]) -> Recording:

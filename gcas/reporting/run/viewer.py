@@ -1,6 +1,7 @@
 """The interactive part of a run's report: the numbers that its script draws, in the page's units."""
 
 from importlib.resources import files
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from gcas.reporting.style import GREY, GROUND, Units
 _MOST_ROWS = 3000
 _MOST_EVENTS = 300
 _MOST_PATH_POINTS = 40
-_SURFACE_STRIDE = 3
+_SURFACE_POINTS = 160
 
 
 def viewer(recording: Recording, units: Units) -> Custom:
@@ -31,7 +32,7 @@ def viewer(recording: Recording, units: Units) -> Custom:
 
 def _flight(recording: Recording, units: Units) -> dict[str, Any]:
     """A frame is a row that the page holds, and a stop is a frame that it can draw in full."""
-    checked_paths, ground = recording.checked_paths, recording.ground
+    checked_paths, ground = _checked_paths(recording, units), recording.ground
     bookmarks = _bookmarks(recording, units)
     marked_rows = [row for row, _ in bookmarks]
     frames = np.array(sorted({*checked_paths, *marked_rows, *_telling_rows(recording.columns)}))
@@ -41,7 +42,7 @@ def _flight(recording: Recording, units: Units) -> dict[str, Any]:
         off = recording.unprotected_columns
         unprotected = _path(off, _telling_rows(off), ground, units)
         unprotected["hits"] = recording.unprotected.outcome == "impact"
-    is_recovery = any(checked.is_recovery[0] for checked in checked_paths.values())
+    is_recovery = any(checked["is_recovery"] for checked in checked_paths.values())
     top, ticks = histories.clearance_axis(recording, units)
     air = recording.summary.get("air") or {}
     return {
@@ -52,7 +53,7 @@ def _flight(recording: Recording, units: Units) -> dict[str, Any]:
                 "frame": frame,
                 "row": row,
                 "readout": moments.readout(recording, row, units),
-                "checked": _checked_path(checked_paths[row], ground, units) if row in checked_paths else None,
+                "checked": checked_paths.get(row),
             }
             for frame, row in zip(stops.tolist(), frames[stops].tolist(), strict=True)
         ],
@@ -137,26 +138,43 @@ def _positions(path: Columns, ground: TerrainPatch, units: Units) -> dict[str, A
     }
 
 
-def _checked_path(whole: CheckedPath, ground: TerrainPatch, units: Units) -> dict[str, Any]:
-    every, tightest = np.arange(len(whole.row)), int(whole.is_tightest.argmax())
-    # The close-up shows the stretches round the tightest one, so all of those are kept.
-    points = every[(every % (every[-1] // _MOST_PATH_POINTS + 1) == 0) | (abs(every - tightest) <= 3)]
-    checked = CheckedPath._make(values[points] for values in whole)
-    return _positions(checked._asdict(), ground, units) | {
-        "ahead": _listed(units.distance(checked.ahead_m), 3),
-        "half_width": _listed(units.distance(checked.half_width_m), 3),
-        "floor": _listed(units.height(checked.floor_msl_m)),
-        "ground": _listed(units.height(np.fmax.reduceat(whole.ground_msl_m, points))),
-        "margin": round(units.height(checked.margin_m[0]), 1),
-        "tightest": int(np.searchsorted(points, tightest)),
-        "is_recovery": bool(checked.is_recovery[0]),
+def _checked_paths(recording: Recording, units: Units) -> dict[int, dict[str, Any]]:
+    """By row. The points of all the paths are converted together, for speed."""
+    thinned = {row: _thinned(whole) for row, whole in recording.checked_paths.items()}
+    every = CheckedPath._make(np.hstack([np.empty((len(CheckedPath._fields), 0)), *thinned.values()]))
+    listed = _positions(every._asdict(), recording.ground, units) | {
+        "ahead": _listed(units.distance(every.ahead_m), 3),
+        "half_width": _listed(units.distance(every.half_width_m), 3),
+        "floor": _listed(units.height(every.floor_msl_m)),
+        "ground": _listed(units.height(every.ground_msl_m)),
+    }
+    edges = pairwise(accumulate((len(path.row) for path in thinned.values()), initial=0))
+    return {
+        row: {name: values[start:end] for name, values in listed.items()}
+        | {
+            "margin": round(units.height(float(path.margin_m[0])), 1),
+            "tightest": int(path.is_tightest.argmax()),
+            "is_recovery": bool(path.is_recovery[0]),
+        }
+        for (row, path), (start, end) in zip(thinned.items(), edges, strict=True)
     }
 
 
+def _thinned(whole: CheckedPath) -> CheckedPath:
+    """The stretches round the tightest one are all kept, because the close-up shows them."""
+    if (stride := (len(whole.row) - 1) // _MOST_PATH_POINTS + 1) == 1:
+        return whole
+    every = np.arange(len(whole.row))
+    points = every[(every % stride == 0) | (abs(every - whole.is_tightest.argmax()) <= 3)]
+    thinned = CheckedPath._make(values[points] for values in whole)
+    return thinned._replace(ground_msl_m=np.fmax.reduceat(whole.ground_msl_m, points))
+
+
 def _surface(ground: TerrainPatch, units: Units) -> dict[str, Any]:
-    heights = units.height(ground.heights_m[::_SURFACE_STRIDE, ::_SURFACE_STRIDE].astype(float))
+    stride = round(len(ground.heights_m) / _SURFACE_POINTS)
+    heights = units.height(ground.heights_m[::stride, ::stride].astype(float))
     known = heights[np.isfinite(heights)]
-    east, north = (_listed(units.distance(axis_m[::_SURFACE_STRIDE]), 4) for axis_m in ground.axes_m)
+    east, north = (_listed(units.distance(axis_m[::stride]), 4) for axis_m in ground.axes_m)
     return {
         "east": east,
         "north": north,
