@@ -11,6 +11,7 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
     """numba's own cache first imports all of its compiler, and SciPy, which costs every process a third of a second.
 
     Compiled code needs only the memory manager. If a kernel is not in the cache, compiling it imports the rest.
+    A kernel must not hash text, because the secret for that is set up with the compiler.
     """
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:

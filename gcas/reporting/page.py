@@ -21,6 +21,7 @@ from typing import Any, Literal, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
+from pydantic_core import to_json
 
 from gcas.core.storage import replacing
 from gcas.reporting.style import PAPER_DPI, figure_bytes, one_line, save_figure
@@ -124,5 +125,6 @@ def _templates() -> Environment:
     }
     # Scripts and styles hold no template syntax, and to include them as templates would be slow.
     templates.globals["verbatim"] = lambda name: files("gcas.reporting").joinpath("templates", name).read_text("utf-8")
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    # pydantic's encoder is several times as fast as the standard one, and writes null for NaN.
+    templates.policies["json.dumps_function"] = lambda value, **_: to_json(value, inf_nan_mode="null").decode()
     return templates

@@ -1,10 +1,21 @@
+import io
+import warnings
+from types import SimpleNamespace
+
 import matplotlib
+import pandas as pd
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
 from PIL import Image, ImageChops
 
 import gcas
+from gcas.reporting import fonts
+from gcas.reporting.comparison_figures import flights_figure, series_style
 from gcas.reporting.run import animation
-from gcas.reporting.style import SI, figure_bytes
+from gcas.reporting.run.figures import run_figure
+from gcas.reporting.style import AVIATION, SI, figure_bytes, literal, new_figure
 
 
 def line(axes, label):
@@ -72,3 +83,52 @@ def test_the_animation_moves(result, tmp_path, monkeypatch):
         film.seek(3)
         assert (film.n_frames, film.size) == (4, (1280, 720))
         assert ImageChops.difference(first, film.convert("RGB")).getbbox()
+
+
+def test_the_clearance_panel_holds_the_whole_flight_and_spreads_the_buffer(result):
+    clearance = result.plot("histories").axes[1]
+    highest_m = result.trajectory["clearance_m"].max()
+    shares = (clearance.transData - clearance.transAxes).transform([(0, 0), (0, 30), (0, highest_m)])[:, 1]
+    assert shares[0] == pytest.approx(0)
+    assert 0.15 < shares[1] < shares[2] < 1
+
+
+def test_the_histories_show_the_wind_only_where_there_is_some(result, eventful):
+    assert len(result.plot("histories").axes) == 4
+    wind = run_figure(eventful, "histories", AVIATION).axes[4]
+    assert line(wind, "Horizontal wind").get_ydata() == pytest.approx(19.44, abs=0.01)
+    assert line(wind, "Rising air").get_ydata().min() == pytest.approx(-7.77, abs=0.01)
+
+
+def test_a_title_is_drawn_in_whichever_installed_font_has_its_characters(result, tmp_path, monkeypatch):
+    rare, pen, builder = "\U00020000", TTGlyphPen(None), FontBuilder(1000, isTTF=True)
+    builder.setupGlyphOrder([".notdef", "rare"])
+    builder.setupCharacterMap({ord(rare): "rare"})
+    builder.setupGlyf({".notdef": pen.glyph(), "rare": pen.glyph()})
+    builder.setupHorizontalMetrics({".notdef": (500, 0), "rare": (1000, 0)})
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Lone Glyph", "styleName": "Regular", "psName": "LoneGlyph"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(font := tmp_path / "lone.ttf")
+    (damaged := tmp_path / "damaged.ttf").write_text("not a font")
+    monkeypatch.setattr(fonts, "_installed_fonts", lambda: [str(damaged), str(font)])
+    monkeypatch.setattr(fonts, "_fallback_families", {})
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", list(font_manager.fontManager.ttflist))
+
+    figure = new_figure(2, 1)
+    figure.suptitle(literal(f"Loop {rare}"))
+    with warnings.catch_warnings(action="error"):
+        figure.savefig(stream := io.StringIO(), format="svg")
+    assert "LoneGlyph" in stream.getvalue()
+
+
+def test_each_run_of_a_comparison_has_its_own_colour_and_a_place_in_the_key():
+    assert len({series_style(index)["color"] for index in range(14)}) == 14
+    names = {"_mine": "no_impact", "kinematic": "impact", "system off": "impact"}
+    measures = {"end_s": 2.0, "flyups": [], "recovery_clearance_m": None, "reaction_time_s": None, "latest_flyup_s": 1}
+    runs = {name: measures | {"outcome": outcome} for name, outcome in names.items()}
+    flights = pd.DataFrame({"predictor": list(names), "time_s": 0, "clearance_m": 5, "flyup_active": 0})
+    summary = {"title": "", "unprotected": runs.pop("system off"), "predictors": runs}
+    (key,) = flights_figure(SimpleNamespace(summary=summary, trajectories=flights)).legends
+    assert [text.get_text().strip("\u200b") for text in key.texts][:2] == ["_mine", "kinematic: impact at 2.0 s"]

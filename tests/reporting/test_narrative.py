@@ -1,9 +1,10 @@
 import dataclasses
 
 import pytest
+from pyproj import Geod
 
 import gcas
-from gcas.reporting.run import moments, narrative
+from gcas.reporting.run import conditions, moments, narrative
 from gcas.reporting.run.acmi import acmi_text
 from gcas.reporting.run.recording import UnprotectedEnding
 from gcas.reporting.style import AVIATION, SI
@@ -63,3 +64,36 @@ def test_a_flyup_that_comes_too_late_is_said_to(dive):
     assert narrative.headline(recording).endswith("despite 1 fly-up")
     assert narrative.findings(recording, SI)[-1].endswith("s too late.")
     assert moments.events(recording, SI)[-1].name == "Impact"
+
+
+def test_the_air_the_mismatch_and_the_faults_are_told_in_the_units_asked_for(eventful):
+    assert conditions.air_and_faults(eventful, AVIATION) == [
+        "The wind blew from 270° at 19 kt, rising and sinking with the terrain.",
+        "The turbulence was light.",
+        "The strongest downdraught was 8 kt, at 4.7 s.",
+        "The air was 25 °C warmer than on a standard day.",
+        "Compared with the system's model of it, the aircraft had 15% less thrust, "
+        "controls that answered 0.06 s later.",
+        "Altitude step (size 197 ft) began at 1.0 s. The system was not told.",
+        "From 1.2 s to the end, the sensed height disagreed with the radar altimeter by 190 ft, "
+        "and the system used the lower figure.",
+        "The system coasted on its last good readings for 1.0 s, with a growing buffer.",
+    ]
+
+
+def test_a_calm_day_in_a_sound_aircraft_needs_no_words(result):
+    assert conditions.air_and_faults(result.recording, SI) == []
+
+
+def test_each_impact_is_placed(dive, result):
+    off = gcas.simulate(dive({"gcas.enabled": False}))
+    hit = off.trajectory.iloc[-1]
+    *_, east_m = Geod(ellps="WGS84").inv(20, 10, hit.longitude_deg, hit.latitude_deg)
+    site = f"10.0000°N {hit.longitude_deg:.4f}°E, {east_m / 1852:.1f} NM east of the start, at an elevation of 328 ft."
+    assert moments.impact_sites(off.recording, AVIATION) == [f"The impact is at {site}"]
+    assert moments.impact_sites(result.recording, AVIATION) == [f"The impact with the system off is at {site}"]
+
+
+def test_the_readout_says_why_the_least_clearance_is_less_than_at_any_cycle(eventful):
+    recording = dataclasses.replace(eventful, summary=eventful.summary | {"min_clearance_m": 21.4})
+    assert "22 m above the ground (the least, between cycles, is 21 m)" in moments.readout(recording, 40, SI)

@@ -7,7 +7,7 @@ import pytest
 import gcas
 from gcas.reporting.run import capture
 from gcas.reporting.run.recording import RECORDING_FILE
-from gcas.reporting.run.viewer import viewer
+from gcas.reporting.run.report import run_page
 from gcas.reporting.style import AVIATION
 
 
@@ -55,7 +55,7 @@ def test_what_is_stored_reads_back_the_same(result, saved):
     stored = gcas.load_recording(saved)
     assert stored.summary == result.summary == json.loads((saved / "summary.json").read_text())
     assert stored.unprotected == result.recording.unprotected
-    assert viewer(stored, AVIATION) == viewer(result.recording, AVIATION)
+    assert run_page(stored, AVIATION).fragment() == run_page(result.recording, AVIATION).fragment()
     pd.testing.assert_frame_equal(stored.trajectory, result.trajectory)
     assert (saved / "trajectory.csv").read_text() == result.trajectory.to_csv(index=False, lineterminator="\n")
 

@@ -25,9 +25,7 @@ def save_animation(recording: Recording, path: Path, units: Units) -> None:
     columns = recording.columns
     last_row = len(columns["time_s"]) - 1
     stride = max(-(-last_row // _MOST_FRAMES), 1)
-    figure = new_figure(12.8, 7.2)
-    figure.set_dpi(100)
-    figure.set_layout_engine("none")
+    figure = new_figure(12.8, 7.2, dpi=100, placed_by_hand=True)
     canvas: Any = FigureCanvasAgg(figure)
     add_heading(figure, recording, f"{narrative.headline(recording)}.")
     view = figure.add_axes((0.012, 0.09, 0.6, 0.78))

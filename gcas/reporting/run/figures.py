@@ -15,7 +15,6 @@ from gcas.reporting.run.views import draw_map, draw_view
 from gcas.reporting.style import GREY, Units, literal, new_figure, styled
 
 KINDS = ("overview", "view", "map", "profile", "histories")
-_OVERVIEW_DPI = 110
 
 
 @styled
@@ -74,10 +73,7 @@ def add_histories(figure: Figure, recording: Recording, units: Units, **edges: f
 
 @matplotlib.rc_context({"axes.titley": 1})  # Or each title is placed by measuring all that is round it.
 def _overview(recording: Recording, row: int, units: Units) -> Figure:
-    figure = new_figure(12.5, 9)
-    # Placed by hand: the layout engine would draw everything twice, on every run.
-    figure.set_layout_engine("none")
-    figure.set_dpi(_OVERVIEW_DPI)
+    figure = new_figure(12.5, 9, dpi=110, placed_by_hand=True)
     add_heading(figure, recording, narrative.synopsis(recording, units))
     view = figure.add_axes((0.012, 0.505, 0.615, 0.38))
     draw_view(view, recording)

@@ -56,7 +56,7 @@ def _add_close_up(axes: Axes, recording: Recording, row: int, flown: slice, chec
         0 < _CLOSE_UP_RATIO * buffer < top - bottom and units.height(later).max(initial=ground) < (top + bottom) / 2
     ):
         return
-    close_up = axes.inset_axes((0.56, 0.51, 0.42, 0.29))
+    close_up = axes.inset_axes((0.56, 0.5, 0.42, 0.27))
     _draw_layers(close_up, recording, row, flown, checked, units)
     around = [max(tightest - 2, 0), min(tightest + 3, len(checked.row) - 1)]
     close_up.set(

@@ -186,6 +186,5 @@ def _surface(ground: TerrainPatch, units: Units) -> dict[str, Any]:
 
 
 def _listed(values: Floats, decimals: int = 1) -> Any:
-    """Nested lists, with None for what JSON cannot hold."""
-    known, rounded = np.isfinite(values), values.round(decimals)
-    return (rounded if known.all() else np.where(known, rounded, np.array(None))).tolist()
+    """Nested lists. The page sees null for NaN."""
+    return values.round(decimals).tolist()
