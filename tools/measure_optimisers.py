@@ -5,7 +5,6 @@ import argparse
 import numpy as np
 
 from gcas.learning.optimisers import CrestedPorcupine, RandomSearch, SparrowSearch
-from measured import write_measured
 
 DIMENSIONS, EVALUATIONS = 10, 10_000
 AUTHORS_SPARROWS = {"producer_share": 0.2, "safety_threshold": 0.8, "starving_share": 0.625}
@@ -45,6 +44,9 @@ def median_best(optimiser, function, seeds):
 
 
 if __name__ == "__main__":
+    # Only a script can import its neighbours, and the tests read the functions above.
+    from measured import write_measured
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=30)
     seeds = parser.parse_args().seeds
