@@ -1,23 +1,21 @@
 """The map that the system carries, which may differ from the true ground."""
 
 import math
-from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
-from gcas.core.compiled import Floats, Floats32, kernel
+from gcas.core.compiled import Floats
 from gcas.core.surface import Patch
 from gcas.scenario.terrain import MapSettings, TerrainSettings
 from gcas.world.terrain.grid import degrees_per_metre
-from gcas.world.terrain.patches import NOWHERE, GridPatch
+from gcas.world.terrain.map_error import HeightError
+from gcas.world.terrain.patches import NOWHERE, GridPatch, Placing, placed
+from gcas.world.terrain.posts import Box
 from gcas.world.terrain.sources import open_source, open_terrain
 from gcas.world.terrain.terrain import SPARE_REACH_M, Terrain
 
 STATED_ERROR_SIGMAS = 2.0
-
-_FIELD_CELLS = 1024
-_FIELD_CELLS_PER_CORRELATION = 8
+_WORTH_DOING_WHOLE = 1.5
 
 
 class ImperfectMap:
@@ -25,10 +23,10 @@ class ImperfectMap:
 
     def __init__(self, terrain: Terrain, settings: MapSettings, rng: np.random.Generator) -> None:
         self._terrain, self._settings = terrain, settings
-        self._field_offset = rng.uniform(0, _FIELD_CELLS, 2)
-        self._sigma_m = settings.error_sigma_m * float(rng.choice((-1, 1)))
+        self._error = HeightError(settings.error_sigma_m, settings.error_correlation_m, rng)
         self._shift_m = math.hypot(settings.shift_north_m, settings.shift_east_m)
-        self._latest: tuple[GridPatch, GridPatch] = NOWHERE, NOWHERE
+        self._latest: dict[float, tuple[GridPatch, GridPatch]] = {}
+        self._erred: dict[float, tuple[object, GridPatch]] = {}
         vertical_m, horizontal_m = settings.stated_vertical_error_m, settings.stated_horizontal_error_m
         self.vertical_error_m = vertical_m or 0.0
         self.vertical_scatter_m = STATED_ERROR_SIGMAS * settings.error_sigma_m if vertical_m is None else 0.0
@@ -37,21 +35,33 @@ class ImperfectMap:
     def patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> Patch:
         # Every patch holds a little more than its reach, so a small shift can share the true terrain's patches.
         reach_m += self._shift_m if self._shift_m > SPARE_REACH_M else 0.0
-        exact = self._terrain.patch_at(latitude_deg, longitude_deg, reach_m)
-        if exact is not self._latest[0]:
-            self._latest = (
-                exact,
-                replace(exact, heights_m=self._with_error(exact), to_grid=self._shifted(exact.to_grid)),
-            )
-        return self._latest[1]
+        if self._settings.error_sigma_m:
+            exact = self._terrain.grid_patch_at(latitude_deg, longitude_deg, reach_m)
+        else:
+            exact = self._terrain.patch_at(latitude_deg, longitude_deg, reach_m)
+        latest, shown = self._latest.get(reach_m, (NOWHERE, NOWHERE))
+        if exact is not latest:
+            shown = exact
+            if self._settings.error_sigma_m and exact.placing:
+                shown = self._with_error(exact, exact.placing, reach_m)
+            shown = placed(shown, self._shifted(shown.to_grid), None)
+            self._latest[reach_m] = exact, shown
+        return shown
 
-    def _with_error(self, patch: GridPatch) -> Floats32:
-        if self._sigma_m == 0:
-            return patch.heights_m
-        cells_per_m = _FIELD_CELLS_PER_CORRELATION / self._settings.error_correlation_m
-        columns = (patch.columns_m * cells_per_m + self._field_offset[0]) % _FIELD_CELLS
-        rows = (patch.rows_m * cells_per_m + self._field_offset[1]) % _FIELD_CELLS
-        return _add_field(patch.heights_m, _error_field(), columns, rows, self._sigma_m)
+    def _with_error(self, exact: GridPatch, placing: Placing, reach_m: float) -> GridPatch:
+        """Only the posts in reach are worked out, or all of them if that is little more and saves doing it again."""
+        whole = Box(0, 0, *exact.heights_m.shape)
+        box = whole if whole.size <= _WORTH_DOING_WHOLE * placing.in_reach.size else placing.in_reach
+        posts = placing.sheet, placing.window, placing.strides, placing.across, placing.down, box
+        latest, erred = self._erred.get(reach_m, (None, NOWHERE))
+        if posts != latest:
+            heights_m = self._error.added_to(exact.heights_m, box, placing.across, placing.down)
+            filled = exact.filled[box.within(whole)].copy() if exact.has_voids else np.zeros(box.shape, np.bool_)
+            erred = GridPatch(heights_m, filled, NOWHERE.to_grid)
+            self._erred[reach_m] = posts, erred
+        to_grid = exact.to_grid.copy()
+        to_grid[[2, 8]] -= box.left, box.top
+        return placed(erred, to_grid, None)
 
     def _shifted(self, to_grid: Floats) -> Floats:
         north_per_m, east_per_m = degrees_per_metre(to_grid[0])
@@ -75,30 +85,3 @@ def open_onboard_map(ground: TerrainSettings, settings: MapSettings, rng: np.ran
     if any((*errors, settings.stated_vertical_error_m, settings.stated_horizontal_error_m)):
         return ImperfectMap(terrain, settings, rng)
     return terrain
-
-
-@cache
-def _error_field() -> Floats32:
-    """A periodic field of unit variance whose correlation is exp(-(distance / length)²), its first lines repeated."""
-    noise = np.random.default_rng(0).standard_normal((_FIELD_CELLS, _FIELD_CELLS), np.float32)
-    squared = np.fft.fftfreq(_FIELD_CELLS)[:, None] ** 2 + np.fft.rfftfreq(_FIELD_CELLS) ** 2
-    field = np.fft.irfft2(np.fft.rfft2(noise) * np.exp(-0.5 * (math.pi * _FIELD_CELLS_PER_CORRELATION) ** 2 * squared))
-    return np.pad((field - field.mean()) / field.std(), (0, 2), mode="wrap").astype(np.float32)
-
-
-@kernel
-def _add_field(heights_m: Floats32, field: Floats32, columns: Floats, rows: Floats, sigma_m: float) -> Floats32:
-    result_m = np.empty_like(heights_m)
-    lefts = columns.astype(np.uint32)
-    across = (columns - lefts).astype(np.float32)
-    line_m = np.empty(field.shape[1], np.float32)
-    for i in range(rows.size):
-        top = int(rows[i])
-        lower_m = np.float32(sigma_m * (rows[i] - top))
-        upper_m = np.float32(sigma_m) - lower_m
-        for k in range(line_m.size):
-            line_m[k] = upper_m * field[top, k] + lower_m * field[top + 1, k]
-        for j in range(lefts.size):
-            left_m = line_m[lefts[j]]
-            result_m[i, j] = heights_m[i, j] + left_m + across[j] * (line_m[lefts[j] + np.uint32(1)] - left_m)
-    return result_m

@@ -1,6 +1,7 @@
 """The whole terrain as it appears on one grid: blended, filled, mirrored and coarsened, in that order."""
 
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 
@@ -24,11 +25,17 @@ class Sheet:
     def __init__(self, mosaic: Mosaic, mosaics: list[Mosaic], mirror: bool) -> None:
         self.mosaic, self.grid = mosaic, mosaic.grid
         self._mosaics = mosaics
-        self._mirror_edges = self._edges() if mirror else None
+        self.mirror_edges = self._edges() if mirror else None
         self._own = in_blocks(mosaic.read)
         self._unfilled = in_blocks(self._read_block)
         self._filled = in_blocks(self._fill_block)
-        self._readers = {(1, 1): mirrored(self._filled, self._mirror_edges) if self._mirror_edges else self._filled}
+        self._readers = {(1, 1): mirrored(self._filled, self.mirror_edges) if self.mirror_edges else self._filled}
+
+    @cached_property
+    def lone_box(self) -> Box | None:
+        """The box beyond which there is no ground, unless there is another grid or this one may meet itself."""
+        turn = self.grid.columns_round_globe
+        return None if len(self._mosaics) > 1 or (turn and 2 * self.grid.box.shape[1] > turn) else self.grid.box
 
     def _edges(self) -> Box:
         others = [mosaic.grid for mosaic in self._mosaics if mosaic is not self.mosaic]
@@ -38,7 +45,7 @@ class Sheet:
 
     def _read_block(self, block: Box) -> Posts:
         posts = read_blended(self.mosaic, self._mosaics, block)
-        if self._mirror_edges and (inside := block.overlap(self._mirror_edges)).size:
+        if self.mirror_edges and (inside := block.overlap(self.mirror_edges)).size:
             # A mirrored map has no edge, so a missing tile is a void.
             posts.void[inside.within(block)] = np.isnan(posts.heights_m[inside.within(block)])
         return posts
@@ -54,10 +61,10 @@ class Sheet:
 
     def sample(self, columns: Floats, rows: Floats, stage: Stage) -> Sample:
         """Bilinear heights at flat arrays of positions. Only the blocks that hold one are read."""
-        if edges := self._mirror_edges:
+        if edges := self.mirror_edges:
             columns, rows = fold(columns, edges.left, edges.right - 1), fold(rows, edges.top, edges.bottom - 1)
         read = {Stage.OWN: self._own, Stage.BLENDED: self._unfilled, Stage.FILLED: self._filled}[stage]
-        near = (self._mirror_edges or self.grid.box).grown(1 if stage is Stage.OWN else BLOCK_POSTS)
+        near = (self.mirror_edges or self.grid.box).grown(1 if stage is Stage.OWN else BLOCK_POSTS)
         on_sheet = (near.left <= columns) & (columns < near.right) & (near.top <= rows) & (rows < near.bottom)
         points = np.flatnonzero(on_sheet)
         blocks = rows[points] // BLOCK_POSTS * near.shape[1] + columns[points] // BLOCK_POSTS

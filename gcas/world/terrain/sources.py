@@ -1,6 +1,7 @@
 """From the `source` of a table to its terrain: a bundled name, a file, a folder or a zip archive."""
 
 import zipfile
+from functools import lru_cache
 from pathlib import Path, PurePath
 from threading import Lock
 
@@ -13,13 +14,13 @@ from gcas.core.settings import written_path
 from gcas.scenario.terrain import BUNDLED_TERRAIN, RasterSettings, TerrainSettings
 from gcas.world.terrain.companions import is_companion, without_companions
 from gcas.world.terrain.enlarging import enlarged
+from gcas.world.terrain.flat import Flat
 from gcas.world.terrain.grid import TRUE_SIZE, WGS84, Enlargement, Grid
 from gcas.world.terrain.terrain import Terrain
 from gcas.world.terrain.tiles import ArrayTile, FileTile, Tile, scaled_heights_m
 
 MOST_TILES = 30_000
 TILE_SUFFIXES = (".tif", ".tiff", ".hgt", ".hgt.gz", ".dt0", ".dt1", ".dt2", ".asc", ".dem", ".img", ".bil", ".flt")
-_FLAT_POSTS_PER_DEG = 1200
 
 _Stamp = tuple[int, int, int] | None
 _opened: LRUCache[object, tuple[Terrain, dict[Path, _Stamp]]] = LRUCache(8)
@@ -33,17 +34,19 @@ def open_terrain(settings: TerrainSettings) -> Terrain:
 
 def open_source(source: str, reading: RasterSettings, ground: TerrainSettings) -> Terrain:
     """Any source, read as `reading` says and with the edges of `ground`."""
+    if source == "flat":
+        return _flat(ground.elevation_m, ground.scale)
     mirror = ground.beyond_edge == "mirror"
     path = bundled.TERRAIN / "sierra.tif" if source == "sierra" else written_path(source).absolute()
     enlargement = _enlargement(ground)
     stated = tuple(getattr(reading, name) for name in RasterSettings.model_fields)
-    key = source, path, mirror, ground.elevation_m, enlargement, stated
+    key = source, path, mirror, enlargement, stated
     with _opening:
         if key not in _opened or any(_stamp(file) != stamp for file, stamp in _opened[key][1].items()):
-            tiles, watched = _open_tiles(source, path, reading, ground)
-            if ground.scale != 1 and source != "flat":
+            tiles, watched = _open_tiles(source, path, reading)
+            if ground.scale != 1:
                 tiles = enlarged(tiles, enlargement)
-            _opened[key] = Terrain(source, tiles, mirror and source != "flat"), {file: _stamp(file) for file in watched}
+            _opened[key] = Terrain(source, tiles, mirror), {file: _stamp(file) for file in watched}
         return _opened[key][0]
 
 
@@ -54,12 +57,10 @@ def _enlargement(ground: TerrainSettings) -> Enlargement:
     return Enlargement(ground.scale, *open_terrain(ground.model_copy(update={"scale": 1.0})).extent.middle_deg)
 
 
-def _open_tiles(
-    source: str, path: Path, reading: RasterSettings, ground: TerrainSettings
-) -> tuple[list[Tile], list[Path]]:
+def _open_tiles(source: str, path: Path, reading: RasterSettings) -> tuple[list[Tile], list[Path]]:
     """The tiles, and the files and folders that a change to them would touch."""
-    if source in ("flat", "cumberland"):
-        return [_flat(ground) if source == "flat" else _cumberland()], []
+    if source == "cumberland":
+        return [_cumberland()], []
     if not source or not path.exists():
         table = "terrain" if isinstance(reading, TerrainSettings) else "map"
         raise InputError(
@@ -109,10 +110,9 @@ def _tile_names(source: str, files: list[Path]) -> list[str]:
     return names
 
 
-def _flat(ground: TerrainSettings) -> ArrayTile:
-    step, shape = 1 / _FLAT_POSTS_PER_DEG, (180 * _FLAT_POSTS_PER_DEG + 1, 360 * _FLAT_POSTS_PER_DEG + 1)
-    grid = Grid.of_pixels(WGS84, (step, 0, -180 - step / 2, 0, -step, 90 + step / 2), *shape)
-    return ArrayTile(grid, np.broadcast_to(scaled_heights_m(np.array([ground.elevation_m], "f4"), ground.scale), shape))
+@lru_cache(maxsize=8)
+def _flat(elevation_m: float, scale: float) -> Flat:
+    return Flat(float(scaled_heights_m(np.array([elevation_m], np.float32), scale)[0]))
 
 
 def _cumberland() -> ArrayTile:

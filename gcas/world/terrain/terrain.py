@@ -3,10 +3,8 @@
 import math
 from copy import copy
 from functools import cached_property
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache, cached
 from numpy.typing import ArrayLike
 
 from gcas.core.compiled import Floats
@@ -19,11 +17,12 @@ from gcas.world.terrain.resample import Sample
 from gcas.world.terrain.sheet import Sheet, Stage
 from gcas.world.terrain.tiles import Tile
 
-PATCH_CACHE_BYTES = 160 * 2**20
 HIGHEST_LATITUDE_DEG = 85.0
 SPARE_REACH_M = 100.0
 # Wide lattice cells mean few patches to cut, but on a fine map they mean reading much ground that is out of reach.
-_CELL_POSTS = 400
+_CELL_POSTS = 256
+_MOST_REACHES_KEPT = 4
+_NO_CELL = 1.0, math.nan, 1.0, math.nan, NOWHERE
 
 
 class Terrain:
@@ -40,12 +39,12 @@ class Terrain:
         self._sheets = [Sheet(mosaic, self.mosaics, mirror) for mosaic in on_grids]
         self._spacing_m = 0.0
         self._coarser: dict[float, Terrain] = {}
-        self._latest = (math.nan, 1.0, 0.0, 1.0, 0.0, NOWHERE)
+        self._latest: dict[float, tuple[float, float, float, float, GridPatch]] = {}
 
-    def patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> GridPatch:
+    def grid_patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> GridPatch:
         """All ground within reach of a point. The patch depends on the arguments alone, and must not be changed."""
-        latest_reach_m, height_deg, row, width_deg, column, patch = self._latest
-        if reach_m == latest_reach_m and latitude_deg // height_deg == row and longitude_deg // width_deg == column:
+        height_deg, row, width_deg, column, patch = self._latest.get(reach_m, _NO_CELL)
+        if latitude_deg // height_deg == row and longitude_deg // width_deg == column:
             return patch
         if not (abs(latitude_deg) < 89 and math.isfinite(longitude_deg + reach_m)):
             return NOWHERE
@@ -56,9 +55,19 @@ class Terrain:
         middle_latitude_deg = (row + 0.5) * height_deg
         width_deg = cell_m * degrees_per_metre(middle_latitude_deg)[1]
         column = longitude_deg // width_deg
-        patch = _patch(self, middle_latitude_deg, (column + 0.5) * width_deg, held_m + SPARE_REACH_M + 0.73 * cell_m)
-        self._latest = (reach_m, height_deg, row, width_deg, column, patch)
+        middle = middle_latitude_deg, (column + 0.5) * width_deg
+        # The grid is that of the nearest mosaic, the finest among equals.
+        sheet = self._sheets[0]
+        if len(self._sheets) > 1:
+            sheet = min(self._sheets, key=lambda sheet: sheet.mosaic.distance_m(*middle))
+        patch = cut_patch(sheet, *middle, held_m + SPARE_REACH_M + 0.73 * cell_m, self._spacing_m)
+        if len(self._latest) > _MOST_REACHES_KEPT:
+            self._latest.clear()
+        self._latest[reach_m] = height_deg, row, width_deg, column, patch
         return patch
+
+    patch_at = grid_patch_at
+    """The same, except that level ground may answer with a patch that has no need of the map's grid."""
 
     def height_m(self, latitude_deg: float, longitude_deg: float) -> float | None:
         """The height that the source gives; None in a void and off the map."""
@@ -115,7 +124,7 @@ class Terrain:
         """The same ground, whose patches have posts about this far apart."""
         if spacing_m not in self._coarser:
             coarser = self._coarser[spacing_m] = copy(self)
-            coarser._spacing_m, coarser._latest = spacing_m, (math.nan, *self._latest[1:])
+            coarser._spacing_m, coarser._latest = spacing_m, {}
         return self._coarser[spacing_m]
 
     @cached_property
@@ -133,10 +142,3 @@ class Terrain:
         height_m, void = self.sample(latitude_deg, longitude_deg)
         # A seam between two grids is up to a post away from both.
         return distance_m < max(self.mosaics[-1].grid.spacing_m) and bool(void or not np.isnan(height_m))
-
-
-@cached(LRUCache(PATCH_CACHE_BYTES, lambda patch: patch.heights_m.nbytes + patch.filled.nbytes), lock=Lock())
-def _patch(terrain: Terrain, latitude_deg: float, longitude_deg: float, radius_m: float) -> GridPatch:
-    """Cut on the grid of the nearest mosaic, the finest among equals."""
-    sheet = min(terrain._sheets, key=lambda sheet: sheet.mosaic.distance_m(latitude_deg, longitude_deg))
-    return cut_patch(sheet, latitude_deg, longitude_deg, radius_m, terrain._spacing_m)
