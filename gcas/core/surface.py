@@ -52,17 +52,19 @@ def _block_maxima(heights_m: Floats32) -> Floats32:
     rows, columns = heights_m.shape
     maxima_m = np.empty(((rows - 1) // BLOCK_CELLS + 1, (columns - 1) // BLOCK_CELLS + 1), np.float32)
     # Down the rows first, which the compiler can do eight columns at a time.
-    band_m = np.empty(maxima_m.shape[1] * BLOCK_CELLS + 1, np.float32)
+    band_m = np.full(maxima_m.shape[1] * BLOCK_CELLS + 1, -np.inf, np.float32)
     for i in range(maxima_m.shape[0]):
-        band_m[:] = -np.inf
-        for row in range(i * BLOCK_CELLS, min((i + 1) * BLOCK_CELLS + 1, rows)):
-            for column in range(columns):
-                height_m = heights_m[row, column]
-                band_m[column] = height_m if height_m > band_m[column] else band_m[column]
+        for column in range(columns):
+            highest_m = np.float32(-np.inf)
+            for offset in range(BLOCK_CELLS + 1):
+                height_m = heights_m[np.uint64(min(i * BLOCK_CELLS + offset, rows - 1)), column]
+                highest_m = height_m if height_m > highest_m else highest_m
+            band_m[column] = highest_m
         for j in range(maxima_m.shape[1]):
-            highest_m = band_m[j * BLOCK_CELLS]
-            for offset in range(1, BLOCK_CELLS + 1):
-                highest_m = max(highest_m, band_m[j * BLOCK_CELLS + offset])
+            highest_m = np.float32(-np.inf)
+            for offset in range(BLOCK_CELLS + 1):
+                height_m = band_m[np.uint64(j * BLOCK_CELLS + offset)]
+                highest_m = height_m if height_m > highest_m else highest_m
             maxima_m[i, j] = highest_m
     return maxima_m
 

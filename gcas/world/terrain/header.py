@@ -62,7 +62,7 @@ def band_of_heights(name: str, dataset: DatasetReader, settings: RasterSettings)
             f"{name} is an 8-bit grey image, such as a hillshade, not heights. Use the elevation model itself or, "
             f"if its values from 0 to 255 are heights, set {key(settings, 'height_unit')}."
         )
-    return numbers[0]
+    return int(numbers[0])
 
 
 def read_grid(name: str, dataset: DatasetReader, settings: RasterSettings) -> Grid:

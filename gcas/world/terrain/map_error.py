@@ -53,7 +53,7 @@ def _whole_period(period: int, direction: int) -> Floats32:
 
 
 def _at_posts(posts: NDArray[np.int64], period: int) -> Floats32:
-    return _interpolate_rows(_field(), posts % period * (_CELLS / period))
+    return _interpolate_rows(_field(), np.asarray(posts % period * (_CELLS / period), np.float64))
 
 
 @kernel

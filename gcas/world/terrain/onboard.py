@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gcas.core.compiled import Floats
+from gcas.core.sharing import Shared
 from gcas.core.surface import Patch
 from gcas.scenario.terrain import MapSettings, TerrainSettings
 from gcas.world.terrain.grid import degrees_per_metre
@@ -18,7 +19,7 @@ STATED_ERROR_SIGMAS = 2.0
 _WORTH_DOING_WHOLE = 1.5
 
 
-class ImperfectMap:
+class ImperfectMap(Shared):
     """A terrain, shifted and with a correlated height error. The error is drawn once, when the map is made."""
 
     def __init__(self, terrain: Terrain, settings: MapSettings, rng: np.random.Generator) -> None:

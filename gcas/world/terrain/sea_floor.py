@@ -36,7 +36,7 @@ def holds_sea_floor(heights_m: Floats32, grid: Grid, box: Box) -> bool:
     rows, columns = np.meshgrid(*(np.arange(0, posts, posts // _SAMPLES_A_SIDE + 1) for posts in box.shape))
     at_sea_m = heights_m[rows, columns][_is_open_sea(*grid.place(columns + box.left, rows + box.top))]
     under_water = np.count_nonzero((at_sea_m < _LOW_TIDE_M) & (at_sea_m > DEEPEST_SEA_M))
-    return bool(under_water >= max(_LEAST_POSTS, np.count_nonzero(at_sea_m >= _LOW_TIDE_M)))
+    return bool(under_water >= _LEAST_POSTS and under_water >= np.count_nonzero(at_sea_m >= _LOW_TIDE_M))
 
 
 def _is_open_sea(latitudes_deg: Floats, longitudes_deg: Floats) -> NDArray[np.bool_]:

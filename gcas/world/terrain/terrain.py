@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
+from gcas.core.sharing import Shared
 from gcas.world.terrain.extent import Extent, Interior
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.mosaic import group_by_grid
@@ -25,7 +26,7 @@ _MOST_REACHES_KEPT = 4
 _NO_CELL = 1.0, math.nan, 1.0, math.nan, NOWHERE
 
 
-class Terrain:
+class Terrain(Shared):
     """Heights are metres above mean sea level; positions are WGS 84."""
 
     # A map that is told of no error.

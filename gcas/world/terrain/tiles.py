@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
 from typing import NamedTuple, Protocol
 
@@ -81,8 +81,9 @@ class FileTile:
     def __init__(self, name: str, settings: RasterSettings) -> None:
         self.name, self._settings, self._checked = name, settings, False
         self._lowest_m = LOWEST_LAND_M if settings.sea_level_m is None else DEEPEST_SEA_M
+        self._texts: dict[str, int] = {}
         with gdal.reading(name):
-            sources, self._texts = gdal.vrt_sources(name), {}
+            sources = gdal.vrt_sources(name)
             for source in sources:
                 with gdal.open_dataset(source) as dataset:
                     self._texts |= ascii_grid.posts_by_name(source, dataset)
@@ -124,11 +125,7 @@ class FileTile:
         implausible = self._implausible(decoded)
         self._require_few(heights_m[implausible], box.size)
         if self._may_be_fill(decoded).any():
-            for window in pits.windows(self.grid.box, box):
-                if (packed := _pits(self, window)) is not None:
-                    shared = window.overlap(box)
-                    rows, columns = shared.within(window)
-                    implausible[shared.within(box)] |= np.unpackbits(packed[rows], axis=1)[:, columns] > 0
+            implausible |= pits.pits_in(self._suspects, self.grid.box, box)
         heights_m[implausible & (decoded.usual_fill | decoded.marker)] = np.nan
         if self._settings.sea_level_m is None and holds_sea_floor(heights_m, self._true_grid, box):
             raise InputError(
@@ -147,7 +144,7 @@ class FileTile:
             values, known = self._band.read(box)
         scale, offset_m = np.float64(self._scale), self._offset_m
         with np.errstate(over="ignore", invalid="ignore"):
-            heights_m = (values if (scale, offset_m) == (1, 0) else values * scale + offset_m).astype("f4")
+            heights_m = (values if (self._scale, offset_m) == (1, 0) else values * scale + offset_m).astype("f4")
         heights_m[~known] = np.nan
         marker = values == -9999
         if values.dtype in (np.int16, np.uint16):
@@ -162,12 +159,11 @@ class FileTile:
         is_low = decoded.heights_m < 0 if self._settings.sea_level_m is None else False
         return (decoded.usual_fill | is_low) & ~self._implausible(decoded)
 
-    def packed_pits(self, window: Box) -> NDArray[np.uint8] | None:
-        """One bit for each post of a window that lies in an unflagged fill; None if no post does."""
-        decoded = self._decode(window)
+    def _suspects(self, box: Box) -> pits.Suspects:
+        decoded = self._decode(box)
+        suspect = self._may_be_fill(decoded)
         decoded.heights_m[self._implausible(decoded)] = np.nan
-        found = pits.find_pits(decoded.heights_m, self._may_be_fill(decoded), decoded.usual_fill)
-        return np.packbits(found, axis=1) if found.any() else None
+        return pits.Suspects(decoded.heights_m, suspect, decoded.usual_fill)
 
     def _require_few(self, implausible_m: Floats32, posts: int) -> None:
         if implausible_m.size <= _MISREAD_SHARE * posts or np.unique(implausible_m).size <= _MOST_MARKER_VALUES:
@@ -182,6 +178,3 @@ class FileTile:
             f"{self.name} has many implausible heights, around {typical_m:,.0f} m; land lies between "
             f"{LOWEST_LAND_M:,.0f} and {HIGHEST_LAND_M:,.0f} m. {cure}"
         )
-
-
-_pits = lru_cache(maxsize=64)(FileTile.packed_pits)

@@ -136,11 +136,11 @@ def test_an_unflagged_fill_far_below_its_rim(write, assert_hole, fill, ground_m,
     assert_hole(write("a.tif", ground), ground_m)
 
 
-@pytest.mark.parametrize(("fill", "keys"), [(-9999, {"sea_level_m": 0}), (-999, {"sea_level_m": 0})])
-def test_a_fill_is_not_taken_for_sea_floor(write, hills, assert_hole, fill, keys):
+@pytest.mark.parametrize("fill", [-9999, -999])
+def test_a_fill_is_not_taken_for_sea_floor(write, hills, assert_hole, fill):
     hills[:] = 1000
     hills[HOLE] = fill
-    assert_hole(write("a.tif", hills), 1000, **keys)
+    assert_hole(write("a.tif", hills), 1000, sea_level_m=0)
 
 
 def test_a_collar_of_zeros_is_off_the_map(write, hills, terrain_of, flown_m):
@@ -150,6 +150,13 @@ def test_a_collar_of_zeros_is_off_the_map(write, hills, terrain_of, flown_m):
 def test_a_fill_wider_than_the_part_that_is_read(write, terrain_of):
     ground = np.pad(np.zeros((800, 800), "int16"), 10, constant_values=1500)
     assert terrain_of(write("a.tif", ground)).height_m(45.6, 10.4) is None
+
+
+@pytest.mark.parametrize(("shore_m", "expected_m"), [(1500, None), (3, 0)])
+def test_a_level_wider_than_the_windows_of_a_large_raster(write, terrain_of, shore_m, expected_m):
+    ground = np.full((300, 5000), 1500, "int16")
+    ground[:, 900:3500], ground[:, 3500] = 0, shore_m
+    assert terrain_of(write("a.tif", ground)).height_m(45.9, 11.5) == expected_m
 
 
 @pytest.mark.parametrize(
@@ -176,7 +183,7 @@ def test_pits_match_scipy_labelling(seed):
     labels, count = ndimage.label(heights == 0, np.ones((3, 3)))
     rims = [heights[ndimage.binary_dilation(labels == label, np.ones((3, 3)))] for label in range(1, count + 1)]
     expected = np.array([False, *(500 in rim and 30 not in rim for rim in rims)])[labels]
-    assert np.array_equal(find_pits(heights, heights == 0, heights == 0), expected)
+    assert np.array_equal(find_pits(heights, heights == 0, heights == 0)[0], expected)
 
 
 @pytest.mark.parametrize(

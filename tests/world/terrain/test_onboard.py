@@ -4,7 +4,10 @@ import pytest
 
 from gcas.core.errors import InputError
 from gcas.scenario.terrain import MapSettings, TerrainSettings
-from gcas.world.terrain import open_onboard_map, open_terrain
+from gcas.world.terrain import Terrain, open_onboard_map, open_terrain
+from gcas.world.terrain.grid import Grid
+from gcas.world.terrain.onboard import ImperfectMap
+from gcas.world.terrain.tiles import ArrayTile
 
 PLACE = 37.44, -119.25
 
@@ -27,13 +30,40 @@ def test_what_the_system_is_told():
     assert (stated.vertical_error_m, stated.vertical_scatter_m, stated.horizontal_error_m) == (0, 0, 7)
 
 
-def test_the_error_has_the_asked_size_and_correlation():
-    clean = onboard().patch_at(*PLACE, 10_000)
-    error_m = onboard(error_sigma_m=10, error_correlation_m=300).patch_at(*PLACE, 10_000).heights_m - clean.heights_m
+@pytest.mark.parametrize("posts", [2, 10, 40])
+def test_the_error_has_the_asked_size_and_correlation(posts):
+    heights = np.zeros((1000, 1000), "float32")
+    grid = Grid.of_pixels("EPSG:32611", (30, 0, 485_000, 0, -30, 4_115_000), *heights.shape)
+    settings, level = MapSettings(error_sigma_m=10, error_correlation_m=30 * posts), ArrayTile(grid, heights)
+    maps = [ImperfectMap(Terrain("level", [level]), settings, np.random.default_rng(seed)) for seed in range(4)]
+    error_m = np.array([it.patch_at(37.05, -117, 20_000).heights_m for it in maps])
     assert np.nanmean(error_m) == pytest.approx(0, abs=0.5)
     assert np.nanstd(error_m) == pytest.approx(10, rel=0.05)
-    for along in (error_m, error_m.T):  # ten posts are one correlation length
-        assert np.nanmean(along[10:] * along[:-10]) / np.nanvar(along) == pytest.approx(1 / np.e, abs=0.04)
+    for along in (error_m, error_m.swapaxes(1, 2)):
+        correlation = np.nanmean(along[:, posts:] * along[:, :-posts]) / np.nanvar(along)
+        assert correlation == pytest.approx(1 / np.e, abs=0.04)
+
+
+@pytest.mark.parametrize("correlation_m", [300, 5000])
+def test_the_error_runs_on_unbroken_over_the_edges_of_a_mirrored_map(correlation_m):
+    ground = TerrainSettings(source="sierra", beyond_edge="mirror")
+    settings = MapSettings(error_sigma_m=20, error_correlation_m=correlation_m)
+    imperfect = open_onboard_map(ground, settings, np.random.default_rng(1))
+    for step in range(-8, 8):
+        place = np.add(PLACE, step * 0.05)
+        seen_m = [imperfect.patch_at(*(place + aside), 5000).height_m(*place) for aside in (-0.03, 0, 0.03)]
+        assert np.ptp(seen_m) < 0.05
+        assert 0 < abs(seen_m[0] - open_terrain(ground).height_m(*place)) < 100
+
+
+def test_a_map_with_error_does_not_depend_on_what_was_asked_before():
+    fresh, used = onboard(error_sigma_m=10), onboard(error_sigma_m=10)
+    for north, reach_m in [(-0.1, 3000), (0.1, 20_000), (0.05, 3000)]:
+        used.patch_at(PLACE[0] + north, PLACE[1], reach_m)
+    first, second = fresh.patch_at(*PLACE, 3000), used.patch_at(*PLACE, 3000)
+    assert np.array_equal(first.heights_m, second.heights_m)
+    assert np.array_equal(first.to_grid, second.to_grid)
+    assert first.highest_m == second.highest_m == first.heights_m.max()
 
 
 def test_each_seed_draws_its_own_error_and_repeats_it():

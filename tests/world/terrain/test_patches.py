@@ -45,7 +45,7 @@ def test_a_patch_does_not_depend_on_what_was_asked_before(write, terrain_of):
     for latitude in np.linspace(45.99, 45.752, 30):
         used.patch_at(latitude, 10.2, 3000)
     first, second = fresh.patch_at(45.75, 10.2, 3000), used.patch_at(45.75, 10.2, 3000)
-    assert np.array_equal(first.heights_m, second.heights_m)
+    assert np.array_equal(first.heights_m, second.heights_m, equal_nan=True)
     assert np.array_equal(first.to_grid, second.to_grid)
     assert fresh.patch_at(45.75, 10.2, 3000) is first
 
@@ -66,6 +66,29 @@ def test_a_mirrored_map_matches_numpy_reflection(write, hills, terrain_of, flown
     assert terrain.heights_on(latitudes, longitudes) == pytest.approx(expected_m, abs=1e-3)
 
 
+@pytest.mark.parametrize("beyond_edge", ["stop", "mirror"])
+def test_a_shared_window_gives_the_ground_of_a_patch_cut_for_one_cell(terrain_of, monkeypatch, beyond_edge):
+    terrain, rng = terrain_of("sierra", beyond_edge=beyond_edge), np.random.default_rng(4)
+    places = np.add((37.44, -119.25), rng.uniform(-0.6, 0.6, (12, 2)))
+    shared = [terrain.patch_at(*place, 3000) for place in places]
+    assert len({id(patch.heights_m) for patch in shared if patch is not patches.NOWHERE}) == 1
+    monkeypatch.setattr(patches, "MOST_SHARED_POSTS", 0)
+    alone = Terrain("alone", terrain.tiles, beyond_edge == "mirror")
+    for place, patch in zip(places, shared, strict=True):
+        points = place + rng.uniform(-0.018, 0.018, (20, 2))
+        found_m, cut_m = ([it.height_m(*point) for point in points] for it in (patch, alone.patch_at(*place, 3000)))
+        assert found_m == pytest.approx(cut_m, abs=1e-3, nan_ok=True)
+        assert found_m == pytest.approx(terrain.heights_on(*points.T), abs=0.05, nan_ok=True)
+
+
+@pytest.mark.parametrize("place", [(45, 7), (0, 180), (-60, -179.99), (89.9, 30), (-90, 0)])
+def test_flat_has_no_edge_however_far_a_scan_looks(terrain_of, place):
+    patch = terrain_of("flat", elevation_m=12).patch_at(*place, 1000)
+    assert patch.is_whole
+    for bearing in range(0, 360, 45):
+        assert patch.height_m(*EARTH.fwd(*place[::-1], bearing, 500_000)[1::-1]) == 12
+
+
 def test_cumberland_is_the_right_way_up(terrain_of):
     from matplotlib.cbook import get_sample_data
 
@@ -78,10 +101,11 @@ def test_a_huge_raster_is_read_only_within_reach(tmp_path, terrain_of, to_degree
     profile = {"width": 40_000, "height": 40_000, "count": 1, "dtype": "int16", "tiled": True, "sparse_ok": True}
     transform = Affine(30, 0, -600_015, 0, -30, 2_600_015)
     with rasterio.open(tmp_path / "huge.tif", "w", crs="EPSG:5070", transform=transform, **profile) as file:
-        file.write(np.full((1, 1, 1), 2500, "int16"), window=((30_000, 30_001), (25_000, 25_001)))
+        block = np.pad(np.full((1, 1), 2500, "int16"), ((48, 207), (168, 87)), constant_values=100)
+        file.write(block, 1, window=((29_952, 30_208), (24_832, 25_088)))
     summit = to_degrees("EPSG:5070", 150_000, 1_700_000)
     tracemalloc.start()
-    patch = terrain_of(tmp_path / "huge.tif").patch_at(*summit, 10_000)
+    patch = terrain_of(tmp_path / "huge.tif", void_height_m=100).patch_at(*summit, 10_000)
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert patch.height_m(*summit) == pytest.approx(2500, abs=5)

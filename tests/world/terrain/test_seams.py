@@ -102,7 +102,7 @@ def test_coarsening_lowers_no_post(seed, spacing_m, rows):
     heights = np.random.default_rng(seed).uniform(0, 1000, (rows, 23)).astype("float32")
     grid = Grid.of_pixels("EPSG:4326", (0.001, 0, 9.9995, 0, -0.001, 46.0005), *heights.shape)
     patch = Terrain("random", [ArrayTile(grid, heights)]).coarsened(spacing_m).patch_at(45.98, 10.01, 4000)
-    assert np.diff(patch.rows_m)[0] == pytest.approx(spacing_m, rel=0.12)
+    assert patch.placing.down.spacing_m == pytest.approx(spacing_m, rel=0.12)
     for (row, column), height_m in np.ndenumerate(heights[1:, 1:]):
         assert patch.height_m(45.999 - 0.001 * row - 1e-9, 10.001 + 0.001 * column + 1e-9) >= height_m - 0.01
 
