@@ -6,7 +6,7 @@ from typing import Any
 from gcas.reporting.style import SI, Units
 from gcas.studies.accuracy import AXES
 from gcas.studies.measures import FINISHED
-from gcas.studies.summary_types import ArmName, Bound, ComparisonSummary, RareSummary, RunOutcome
+from gcas.studies.summary_types import ArmName, BoundUse, ComparisonSummary, RareSummary, RunOutcome
 from gcas.studies.tables import SYSTEM_OFF, TitledTable, number
 
 ACCURACY_TITLE = "The first predicted recovery against the one flown"
@@ -74,7 +74,7 @@ def height(value_m: float | None, units: Units = SI, form: str = ".0f") -> str:
     return number(None if value_m is None else units.height(value_m), form)
 
 
-def bound_scale(bound: Bound) -> str:
+def bound_scale(bound: BoundUse) -> str:
     return number(bound.bound_scale, "g") + " (uncalibrated)" * (bound.calibrated is False)
 
 

@@ -56,7 +56,8 @@ def protection_figure(result: StudyResult, units: Units = SI) -> Figure:
         third = [_spread(entry.reaction_time_s) if timed else _rate(entry.nuisance) for entry in entries]
         _draw(panels[2], places, third, style)
     panels[0].set(title="Protection", ylabel="Saved, with 95% interval")
-    panels[1].set(title=CLEARANCE_LABELS[clearance], ylabel=units.height.label("Median, 5% to 95%"), ylim=(0, None))
+    panels[1].set(title=CLEARANCE_LABELS[clearance], ylabel=units.height.label("Median, 5% to 95%"))
+    panels[1].set_ylim(0, 1.05 * panels[1].get_ylim()[1])
     panels[2].set(title="Available reaction time", ylabel="Median, 5% to 95% (s)")
     if not timed:
         panels[2].set(title="Nuisance fly-ups", ylabel="Of safe flights, with 95% interval")

@@ -8,7 +8,7 @@ from gcas.reporting.page import Command, Text
 from gcas.reporting.style import Units
 from gcas.studies.summary_types import (
     ArmSummary,
-    Bound,
+    BoundUse,
     ComparisonSummary,
     PartSource,
     StudySummary,
@@ -100,7 +100,7 @@ def how_to_replay(summary: Summary) -> Text:
     return Text("Run a command in the folder of these results to fly that run again, with a report of its own.")
 
 
-def _unequal_bounds(arms: Mapping[str, Bound]) -> Iterator[str]:
+def _unequal_bounds(arms: Mapping[str, BoundUse]) -> Iterator[str]:
     if len(arms) > 1 and (names := [name for name, bound in arms.items() if bound.calibrated is False]):
         yield (
             f"The error bound of {', '.join(names)} is not calibrated, so a later or earlier fly-up may come from "

@@ -14,9 +14,15 @@ def usual_spelling(name: str) -> str:
     return same_name(name, BASELINES) or registry.canonical_name("predictor", name)
 
 
-def arm_name(scenario: Scenario) -> str:
+def arm_name(scenario: Scenario, varied: Collection[str] = ()) -> str:
+    """A trigger that is among the `varied` keys has a column of its own, and names no arm."""
     trigger: str = scenario.gcas.trigger
-    return usual_spelling(scenario.gcas.predictor) if trigger == STANDARD_TRIGGER else trigger
+    named = trigger != STANDARD_TRIGGER and "gcas.trigger" not in varied
+    return trigger if named else usual_spelling(scenario.gcas.predictor)
+
+
+def names_a_trigger(name: str) -> bool:
+    return arm_keys(name)["gcas.trigger"] != STANDARD_TRIGGER
 
 
 def arm_keys(name: str, trigger: str = STANDARD_TRIGGER, rivals: Collection[str] = ()) -> dict[str, str]:

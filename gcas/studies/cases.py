@@ -58,7 +58,7 @@ def draw_case(study: Study, number: int) -> DrawnCase:
 def arms_of(study: Study) -> list[Arm]:
     sweeps = study.sweeps
     combinations = zip(*sweeps.values(), strict=True) if study.sweep_together and sweeps else product(*sweeps.values())
-    predictors = study.predictors or [arm_name(scenario_of(study, _middle_case(study), Arm("", {})))]
+    predictors = study.predictors or [arm_name(scenario_of(study, _middle_case(study), Arm("", {})), study.vary)]
     return [Arm(name, dict(zip(sweeps, values, strict=True))) for values in combinations for name in predictors]
 
 

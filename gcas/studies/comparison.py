@@ -12,6 +12,7 @@ import pandas as pd
 from gcas.core.errors import InputError
 from gcas.core.folder import ResultFolder
 from gcas.core.profile import load_profile
+from gcas.core.settings import parse_table, read_toml
 from gcas.core.storage import replacing
 from gcas.scenario.files import ScenarioSource, load_scenario, scenario_toml
 from gcas.scenario.schema import Scenario
@@ -19,7 +20,7 @@ from gcas.simulation.loop import Simulation
 from gcas.simulation.result import Result
 from gcas.simulation.unprotected import UnprotectedFlight
 from gcas.studies.accuracy import AXES, first_recovery, prediction_errors, recovery_clearance_m
-from gcas.studies.arm_names import BASELINES, STANDARD_TRIGGER, arm_keys, arm_name, usual_spelling
+from gcas.studies.arm_names import BASELINES, STANDARD_TRIGGER, arm_keys, arm_name, names_a_trigger, usual_spelling
 from gcas.studies.cases import arms_of, draw_case, landmark_scenarios, scenario_of
 from gcas.studies.cost import cost_per_call_us
 from gcas.studies.files import StudySource, load_study
@@ -28,7 +29,7 @@ from gcas.studies.parts import part_sources
 from gcas.studies.results import StudyResult, Summarised
 from gcas.studies.runner import Progress, run_study
 from gcas.studies.store import read_table
-from gcas.studies.summary_types import Bound, ComparedRun, ComparisonSummary, RunOutcome, UnprotectedRun
+from gcas.studies.summary_types import BoundUse, ComparedRun, ComparisonSummary, RunOutcome, UnprotectedRun
 from gcas.studies.tables import SYSTEM_OFF
 from gcas.system.prediction.catalogue import BUILT_IN, make_predictor, trained_model, usual_bound_scale
 from gcas.system.prediction.forecast import Forecast
@@ -50,7 +51,9 @@ class Comparison(Summarised):
     def load(cls, folder: Path) -> Self:
         summary = ComparisonSummary.read(ResultFolder(folder))
         tables = (read_table(folder / name) for name in (_TRAJECTORIES, _RECOVERIES))
-        return cls(summary, load_scenario(folder / _SCENARIO), *tables)
+        # Unlike a scenario that is to be flown, it needs neither the user's parts nor the files that it names.
+        scenario = parse_table(Scenario, read_toml(folder / _SCENARIO), str(folder / _SCENARIO))
+        return cls(summary, scenario, *tables)
 
     def save(self, out: str | os.PathLike[str]) -> None:
         """Write the summary, the tables and the scenario, in place of any earlier comparison's.
@@ -124,7 +127,11 @@ def compare_study(
 ) -> StudyResult:
     """Run a study with reaction time, then time each arm's predictor in its first case with a fly-up."""
     study = load_study(source)
-    predictors = study.predictors or usable_predictors(next(landmark_scenarios(study)))
+    predictors = study.predictors or [
+        name
+        for name in usable_predictors(next(landmark_scenarios(study)))
+        if not ("gcas.trigger" in study.vary and names_a_trigger(name))
+    ]
     study = load_study(study, {"predictors": predictors, "reaction_time": True})
     result = run_study(study, out, workers=workers, scheduler=scheduler, progress=progress)
     untimed = [entry for entry in result.typed_summary.results if entry.cost_per_call_us is None]
@@ -148,17 +155,17 @@ def _describe(result: Result, unprotected: UnprotectedFlight) -> ComparedRun:
     )
 
 
-def _bound(scenario: Scenario) -> Bound:
+def _bound(scenario: Scenario) -> BoundUse:
     settings, aircraft = scenario.gcas, scenario.aircraft.model
     if settings.trigger != STANDARD_TRIGGER:
-        return Bound()
+        return BoundUse()
     profile = load_profile(aircraft).recovering_at(settings.load_factor_g)
     # The oracle needs a world to be made in, and its model holds its bounds.
     predictor: Any = (trained_model if settings.predictor == "oracle" else make_predictor)(
         settings.predictor, aircraft, profile
     )
     scale = usual_bound_scale(predictor) if settings.bound_scale is None else settings.bound_scale
-    return Bound(bound_scale=scale, calibrated=getattr(predictor, "bounds", None) is not None)
+    return BoundUse(bound_scale=scale, calibrated=getattr(predictor, "bounds", None) is not None)
 
 
 def _recovery_table(result: Result) -> pd.DataFrame:

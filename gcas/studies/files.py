@@ -13,7 +13,7 @@ from gcas.core.settings import parse_table, read_toml, same_name, written_path
 from gcas.scenario.files import anchor_paths, find_file
 from gcas.scenario.overrides import apply_overrides
 from gcas.scenario.schema import Scenario
-from gcas.studies.arm_names import BASELINES, usual_spelling
+from gcas.studies.arm_names import BASELINES, names_a_trigger, usual_spelling
 from gcas.studies.cases import check_values
 from gcas.studies.schema import Study
 
@@ -49,6 +49,8 @@ def load_study(source: StudySource, overrides: Mapping[str, Any] | None = None) 
     timed = study.reaction_time or bool(study.require and study.require.reaction_time_s is not None)
     names = tuple(dict.fromkeys(map(usual_spelling, study.predictors)))
     study = study.model_copy(update={"predictors": names, "reaction_time": timed})
+    if "gcas.trigger" in study.vary and (trigger := next(filter(names_a_trigger, names), None)):
+        raise InputError(f"{origin}: predictors lists the trigger '{trigger}', and [vary] has gcas.trigger. Keep one.")
     check_values(study, origin)
     return study
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 Interval = tuple[float, float]
 
 
-class Stored(BaseModel):
+class SummaryPart(BaseModel):
     """Keys that this release does not know are kept."""
 
     model_config = ConfigDict(extra="allow")
@@ -16,14 +16,14 @@ class Stored(BaseModel):
         return self.model_dump(mode="json")
 
 
-class Rate(Stored):
+class Rate(SummaryPart):
     count: int = 0
     of: int = 0
     rate: float | None = None
     interval: Interval = (0.0, 1.0)
 
 
-class HourlyRate(Stored):
+class HourlyRate(SummaryPart):
     """Events by the flight hour."""
 
     count: int
@@ -31,7 +31,7 @@ class HourlyRate(Stored):
     interval: Interval | None = None
 
 
-class Spread(Stored):
+class Spread(SummaryPart):
     count: int = 0
     mean: float | None = None
     min: float | None = None
@@ -41,7 +41,7 @@ class Spread(Stored):
     max: float | None = None
 
 
-class Difference(Stored):
+class Difference(SummaryPart):
     pairs: int = 0
     difference: float | None = None
     interval: Interval | None = None
@@ -53,7 +53,7 @@ class RateDifference(Difference):
     p_value: float = 1.0
 
 
-class Influence(Stored):
+class Influence(SummaryPart):
     explained_share: float
     rank_correlation: float | None = None
     p_value: float | None = None
@@ -63,7 +63,7 @@ class Driver(Influence):
     key: str
 
 
-class Measures(Stored):
+class Measures(SummaryPart):
     """The rates and spreads of a set of rows."""
 
     runs: int

@@ -13,7 +13,7 @@ MAX_ARMS = 1000
 
 Kind = Literal["steep_dive", "shallow_descent", "rising_ground", "loop", "steep_climbing_turn", "oblique_loop"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Rate = Literal["protection", "impact", "induced_impact", "nuisance"]
+RateName = Literal["protection", "impact", "induced_impact", "nuisance"]
 
 
 def _as_list(value: Any) -> Any:
@@ -29,7 +29,7 @@ class StopSettings(Settings):
 
     interval_width: float = Field(gt=0, lt=1)
     """Stop once every 95% interval is this narrow; 0.01 is one percentage point. Checked every 100 cases."""
-    measure: Annotated[Rate, any_spelling(Rate)] = "protection"
+    measure: Annotated[RateName, any_spelling(RateName)] = "protection"
     """The rate whose interval is watched."""
 
 

@@ -13,14 +13,14 @@ from gcas.core.errors import InputError
 from gcas.core.folder import FORMAT, SUMMARY_FILE, ResultFolder
 from gcas.core.registry import PartKind
 from gcas.core.storage import write_json
-from gcas.studies.measure_types import Difference, Driver, Interval, Measures, Rate, RateDifference, Spread, Stored
+from gcas.studies.measure_types import Difference, Driver, Interval, Measures, Rate, RateDifference, Spread, SummaryPart
 
 UNDIAGNOSED = "not diagnosed"
 Clearance = Literal["min_clearance_m", "recovery_clearance_m"]
 Status = Literal["met", "failed", "not yet shown"]
 
 
-class WorstCase(Stored):
+class WorstCase(SummaryPart):
     case: int
     outcome: str
     min_clearance_m: float | None = None
@@ -38,14 +38,14 @@ class WorstCase(Stored):
         return grade, (self.min_clearance_m or 0.0) if grade == 3 else 0.0
 
 
-class FirstCases(Stored):
+class FirstCases(SummaryPart):
     lost: list[int] = []
     error: list[int] = []
     induced_impact: list[int] = []
     nuisance: list[int] = []
 
 
-class ArmName(Stored):
+class ArmName(SummaryPart):
     arm: int
     predictor: str
     swept: dict[str, Any] = {}
@@ -55,14 +55,14 @@ class ArmName(Stored):
         return ", ".join([self.predictor, *(f"{key} = {value}" for key, value in self.swept.items())])
 
 
-class Bound(Stored):
+class BoundUse(SummaryPart):
     """How a predictor's error bound was used. None for a baseline trigger, and where it was not recorded."""
 
     bound_scale: float | None = None
     calibrated: bool | None = None
 
 
-class ArmSummary(Bound, Measures, ArmName):
+class ArmSummary(BoundUse, Measures, ArmName):
     first_flyup_s: Spread = Spread()
     peak_load_factor_g: Spread = Spread()
     fallback_share: Spread = Spread()
@@ -91,7 +91,7 @@ class ArmSummary(Bound, Measures, ArmName):
         return self
 
 
-class PairSummary(Stored):
+class PairSummary(SummaryPart):
     predictor: str
     less: str
     swept: dict[str, Any] = {}
@@ -102,7 +102,7 @@ class PairSummary(Stored):
     reaction_time_s: Difference = Difference()
 
 
-class Requirement(Stored):
+class Requirement(SummaryPart):
     """One limit of [require], judged in one arm."""
 
     arm: int
@@ -115,7 +115,7 @@ class Requirement(Stored):
     """How many more would settle it if the rate stayed as it is. None if it is settled, or no number would."""
 
 
-class PartSource(Stored):
+class PartSource(SummaryPart):
     """A part of the user's, and where to find it again."""
 
     kind: PartKind
@@ -125,7 +125,7 @@ class PartSource(Stored):
     """As FOLDER/module:factory. None if it is installed, or cannot be imported, as when a notebook defined it."""
 
 
-class Summary(Stored):
+class Summary(SummaryPart):
     format: int = FORMAT
     type: str
     title: str
@@ -161,7 +161,7 @@ class StudySummary(Summary):
         return any(requirement.status == "failed" for requirement in self.requirements)
 
 
-class RunOutcome(Stored):
+class RunOutcome(SummaryPart):
     """The keys of a run's own summary that a comparison reads."""
 
     outcome: str
@@ -176,7 +176,7 @@ class UnprotectedRun(RunOutcome):
     latest_flyup_s: float | None = None
 
 
-class ComparedRun(Bound, RunOutcome):
+class ComparedRun(BoundUse, RunOutcome):
     predictor: str | None = None
     trigger: str = "recovery"
     first_flyup_s: float | None = None
@@ -191,12 +191,12 @@ class ComparisonSummary(Summary):
     predictors: dict[str, ComparedRun]
 
 
-class RareLevel(Stored):
+class RareLevel(SummaryPart):
     clearance_m: float
     probability: float
 
 
-class RareFailure(Stored):
+class RareFailure(SummaryPart):
     outcome: str
     min_clearance_m: float | None = None
     recovery_clearance_m: float | None = None

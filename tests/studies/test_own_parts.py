@@ -11,7 +11,9 @@ import pytest
 
 import gcas
 from gcas.core import registry
+from gcas.studies import parts
 from gcas.studies.arm_names import arm_keys
+from gcas.studies.cases import arms_of
 
 
 def first_command(results):
@@ -89,6 +91,7 @@ def test_a_comparison_marks_an_uncalibrated_arm_and_its_command_finds_it(dive, c
     compared.save(tmp_path / "out")
     forget(arc)
     monkeypatch.chdir(tmp_path / "out")
+    assert gcas.load_comparison(".").summary == compared.summary
     words = shlex.split(re.search(r"gcas (run scenario.toml --set gcas.predictor=arc.*?)</code>", page)[1])
     assert json.loads(command(*words, "--json").stdout)["min_clearance_m"] == arms["arc:Arc"]["min_clearance_m"]
 
@@ -112,3 +115,20 @@ def test_a_predictors_arm_keeps_the_users_trigger_unless_that_has_an_arm_of_its_
 def test_a_part_that_is_miswritten_gets_a_message(command, written):
     with pytest.raises(gcas.InputError, match="--part"):
         command("study", "standard_encounters", "--part", written)
+
+
+def test_no_row_is_named_for_a_trigger_that_did_not_fly(brief):
+    study = brief | {"vary": {"gcas.trigger": {"choice": ["recovery", "altitude-floor"]}}}
+    assert [arm.predictor for arm in arms_of(gcas.load_study(study))] == ["kinematic"]
+    with pytest.raises(gcas.InputError, match="Keep one"):
+        gcas.load_study(study | {"predictors": ["time-to-impact"]})
+
+
+@pytest.mark.parametrize(("model", "airspeed_kcas"), [("f16", 400), ("c172p", 100), ("737", 250)])
+def test_the_flights_that_fingerprint_a_part_can_be_flown_and_call_on_it(brief, register, arc, model, airspeed_kcas):
+    register("mine", importlib.import_module("arc").Arc)
+    keys = {"aircraft.model": model, "start.airspeed_kcas": airspeed_kcas, "gcas.predictor": "mine"}
+    scenario = gcas.load_scenario(brief["scenario"], keys)
+    _, *dives = parts._probes(scenario, registry.PartName("predictor", "mine"))
+    assert len({parts._observe(*dive, scenario) for dive in dives}) == len(dives) == 2
+    assert gcas.simulate(gcas.load_scenario(scenario, dives[0][0])).flyups

@@ -6,7 +6,7 @@ from typing import Any
 
 from gcas.reporting.findings import Account, counted, track_sentences
 from gcas.reporting.style import Unit, Units
-from gcas.studies.tables import TitledTable as Table
+from gcas.studies.tables import TitledTable
 from gcas.tracks.baselines import BASELINES
 from gcas.tracks.forecasting.scoring import AXES
 from gcas.tracks.forecasting.validation import BOUND_PERCENT
@@ -45,13 +45,13 @@ def forecast_account(summary: dict[str, Any], units: Units) -> Account:
         for name, result in results.items()
     ]
     tables = [
-        Table(
+        TitledTable(
             f"Error at {horizon}",
             ["Forecaster", f"Mean (95% interval), {unit.symbol}", *header[1:]],
             [[name, _mean(result, unit), *_cells(result, unit)[1:]] for name, result in results.items()],
         ),
-        Table(f"Error at {horizon}, by phase", ["Phase", "Forecaster", *header], by_phase),
-        Table(
+        TitledTable(f"Error at {horizon}, by phase", ["Phase", "Forecaster", *header], by_phase),
+        TitledTable(
             unit.label("Mean error by horizon"),
             ["Forecaster", *(f"{time_s:.3g} s" for time_s in summary["horizons_s"])],
             [
@@ -78,7 +78,7 @@ def fallback_sentences(fallbacks: Mapping[str, str | None]) -> list[str]:
     ]
 
 
-def onward_table(name: str, points: list[dict[str, float]], units: Units) -> Table:
+def onward_table(name: str, points: list[dict[str, float]], units: Units) -> TitledTable:
     """A forecaster's positions from `forecast_onward`, with their bounds if they have any."""
     sides = [side for side in _SIDES if all(f"{side}_bound_m" in point for point in points)]
     rows = [
@@ -93,10 +93,10 @@ def onward_table(name: str, points: list[dict[str, float]], units: Units) -> Tab
     ]
     header = ["Ahead, s", "Latitude, °", "Longitude, °", f"Altitude, {units.height.symbol}"]
     header += [f"{BOUND_PERCENT}% bound, {units.height.symbol}: {side}" for side in sides]
-    return Table(f"Onward from {points[0]['time_s'] - points[0]['ahead_s']:,.1f} s, by {name}", header, rows)
+    return TitledTable(f"Onward from {points[0]['time_s'] - points[0]['ahead_s']:,.1f} s, by {name}", header, rows)
 
 
-def _bounds_tables(results: dict[str, Any], horizon: str, unit: Unit) -> list[Table]:
+def _bounds_tables(results: dict[str, Any], horizon: str, unit: Unit) -> list[TitledTable]:
     rows = [
         [
             name,
@@ -107,15 +107,15 @@ def _bounds_tables(results: dict[str, Any], horizon: str, unit: Unit) -> list[Ta
         if "bounds" in result
     ]
     header = [f"{label}: {side}" for label in (f"Bound, {unit.symbol}", "Forecasts within it, %") for side in _SIDES]
-    return [Table(f"{BOUND_PERCENT}% error bounds at {horizon}", ["Forecaster", *header], rows)] if rows else []
+    return [TitledTable(f"{BOUND_PERCENT}% error bounds at {horizon}", ["Forecaster", *header], rows)] if rows else []
 
 
-def _worst_table(name: str, moments: list[dict[str, float]], unit: Unit) -> Table:
+def _worst_table(name: str, moments: list[dict[str, float]], unit: Unit) -> TitledTable:
     keys = ["error_m", *(f"error_{axis}_m" for axis in AXES)]
     header = ["Made at, s", *(f"{label.capitalize()}, {unit.symbol}" for label in ("error", *AXES))]
     rows = [[f"{moment['time_s']:,.1f}", *(_size(unit(moment[key])) for key in keys)] for moment in moments]
     replays = [[*row, f"--from {moment['time_s']:.3f}"] for row, moment in zip(rows, moments, strict=True)]
-    return Table(f"The worst forecasts of {name}", [*header, "To replay, add to the command"], replays)
+    return TitledTable(f"The worst forecasts of {name}", [*header, "To replay, add to the command"], replays)
 
 
 def _mean(result: dict[str, Any], unit: Unit) -> str:

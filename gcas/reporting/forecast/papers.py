@@ -12,7 +12,7 @@ from gcas.papers.protocol import PROTOCOLS, TRIVIAL
 from gcas.reporting.findings import Account, Drawing, counted
 from gcas.reporting.forecast.figures import look
 from gcas.reporting.style import INK, Units, new_figure, styled
-from gcas.studies.tables import TitledTable as Table
+from gcas.studies.tables import TitledTable
 from gcas.tracks.forecasting.findings import Findings
 
 Summary = dict[str, Any]
@@ -53,8 +53,8 @@ def paper_account(summary: Summary, _: Units) -> Account:
             cells = [" / ".join(f"{value:.3g}" for value in np.median(result[key], axis=0)) for key in _MEASURES]
             by_axis.append([*names, *cells])
         heading = f"{case.capitalize()}, by axis ({' / '.join(summary['axes'])}), median of the seeds"
-        tables.append(Table(heading, ["Protocol", "Method", *_MEASURES.values()], by_axis))
-    main = Table(
+        tables.append(TitledTable(heading, ["Protocol", "Method", *_MEASURES.values()], by_axis))
+    main = TitledTable(
         f"{measure}: median and range of {counted(summary['seeds'], 'seed')}",
         ["Protocol", "Method", *map(str.capitalize, cases)],
         [[*names, *cells] for names, cells in rows.items()],

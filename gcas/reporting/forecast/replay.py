@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from gcas.reporting.findings import Account, Drawing, counted, track_sentences
 from gcas.reporting.style import BLUE, GROUND, ORANGE, VERMILION, Units, new_figure, styled
-from gcas.studies.tables import TitledTable as Table
+from gcas.studies.tables import TitledTable
 from gcas.tracks.forecasting.findings import Findings
 
 _HEIGHT_CAUTIONS = {
@@ -76,7 +76,7 @@ def replay_account(summary: dict[str, Any], units: Units) -> Account:
     header += [f"Clearance: at its start, {height.symbol}", f"Clearance: least, {height.symbol}"]
     heading = "Warnings and fly-ups" + f" (the first {_MOST_EVENTS})" * (len(events) > _MOST_EVENTS)
     title = f"Replay of {Path(summary['track']['source']).name} over {Path(summary['terrain']).name}"
-    return Account(title, verdict, findings, cautions, [Table(heading, header, rows)] if rows else [])
+    return Account(title, verdict, findings, cautions, [TitledTable(heading, header, rows)] if rows else [])
 
 
 def _height_sentences(summary: dict[str, Any], units: Units) -> list[str]:
