@@ -138,7 +138,7 @@ class _ReportFigure(Figure):
 
 def new_figure(width_in: float, height_in: float, *, dpi: float = 130, placed_by_hand: bool = False) -> Figure:
     """Unless its axes are placed by hand, a figure is drawn twice, the first time only to measure it."""
-    return _ReportFigure(figsize=(width_in, height_in), dpi=dpi, layout="none" if placed_by_hand else "constrained")
+    return _ReportFigure(figsize=(width_in, height_in), dpi=dpi, layout=None if placed_by_hand else "constrained")
 
 
 @styled

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import gcas
+from gcas.reporting.run.ground import TerrainPatch
 
 AWKWARD_TITLE = 'a, b|c\\ $\\frac{ </script><b id="injected">&amp; [red]\x1b[31m\n#9 日本'
 
@@ -64,7 +65,10 @@ def eventful(result):
         "wind_down_mps": 4 * np.sin(time_s / 3),
     }
     summary["min_clearance_m"] = 22.46
-    return dataclasses.replace(recording, summary=summary, columns=columns, escapes=["ahead", "steep_left"])
+    # Coarse ground is quicker to draw in software.
+    ground = TerrainPatch(recording.ground.extent, recording.ground.heights_m[:9, :9], recording.ground.void[:9, :9])
+    escapes = ["ahead", "steep_left"]
+    return dataclasses.replace(recording, summary=summary, columns=columns, ground=ground, escapes=escapes)
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -30,6 +31,13 @@ def command(*words):
     return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
+def assert_readable_in_feet(page):
+    """No figure is shrunk far or captioned with its file's name, and no length is in metres."""
+    assert page.evaluate("[...document.images].every((image) => image.width > 0.6 * image.naturalWidth)")
+    assert not any(caption.endswith(".png") for caption in page.locator("figcaption").all_inner_texts())
+    assert re.findall(r".*\b(?:m|km|metres)\b.*", page.inner_text("article")) == []
+
+
 def test_a_study_names_a_command_that_replays_its_worst_case(opened, dive, tmp_path, monkeypatch):
     scenario = dive({"duration_s": 2.5}).model_dump(mode="json", exclude_none=True)
     study = {
@@ -39,8 +47,9 @@ def test_a_study_names_a_command_that_replays_its_worst_case(opened, dive, tmp_p
         "vary": {"start.altitude_agl_m": {"uniform": [900, 1100]}},
     }
     runs = gcas.run_study(study, tmp_path, workers=0).runs
-    command("report", tmp_path)
-    replay = shlex.split(opened(tmp_path).locator("td code").first.inner_text())
+    command("report", tmp_path, "--units", "aviation")
+    assert_readable_in_feet(page := opened(tmp_path, width_px=400))
+    replay = shlex.split(page.locator("td code").first.inner_text())
     monkeypatch.chdir(tmp_path)
     assert command(*replay[1:]).exit_code == 0
     (replayed,) = tmp_path.glob("case-*/*/summary.json")
@@ -49,8 +58,10 @@ def test_a_study_names_a_command_that_replays_its_worst_case(opened, dive, tmp_p
 
 def test_a_comparison_shows_its_verdict_table_and_figures(opened, dive, tmp_path):
     gcas.compare(dive(), ["kinematic", "altitude-floor"]).save(tmp_path)
-    command("report", tmp_path)
-    page = opened(tmp_path)
+    command("report", tmp_path, "--units", "aviation")
+    page = opened(tmp_path, width_px=400)
+    assert_readable_in_feet(page)
+    assert re.search("Reaction time is how much later", page.inner_text("article"))
     assert "No impact in 2 of 2 runs" in page.inner_text(".verdict")
     assert "--set gcas.trigger=altitude-floor" in page.inner_text("article")
     assert page.locator("img").count() == len(list(tmp_path.glob("*.png"))) > 0

@@ -72,7 +72,7 @@ def test_the_air_the_mismatch_and_the_faults_are_told_in_the_units_asked_for(eve
         "The turbulence was light.",
         "The strongest downdraught was 8 kt, at 4.7 s.",
         "The air was 25 °C warmer than on a standard day.",
-        "Compared with the system's model of it, the aircraft had 15% less thrust, "
+        "Compared with the system's model of it, the aircraft had 15% less thrust and "
         "controls that answered 0.06 s later.",
         "Altitude step (size 197 ft) began at 1.0 s. The system was not told.",
         "From 1.2 s to the end, the sensed height disagreed with the radar altimeter by 190 ft, "

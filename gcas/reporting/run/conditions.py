@@ -82,7 +82,7 @@ def _mismatch(mismatch: Mapping[str, float]) -> Iterator[str]:
     if delay_s := mismatch.get("control_delay_s"):
         differences.append(f"controls that answered {delay_s:.2g} s later")
     if differences:
-        yield f"Compared with the system's model of it, the aircraft had {', '.join(differences)}."
+        yield f"Compared with the system's model of it, the aircraft had {' and '.join(differences)}."
 
 
 def _size(key: str, value: Any, units: Units) -> str:

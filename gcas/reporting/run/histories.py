@@ -28,6 +28,8 @@ class Shading(NamedTuple):
     colour: str
     spans_s: Floats
     """Rows of start and end."""
+    lane: int | None
+    """The system's doubts overlap the rest, so each is a strip across the top. None shades the whole height."""
 
 
 def shadings(recording: Recording) -> list[Shading]:
@@ -35,15 +37,16 @@ def shadings(recording: Recording) -> list[Shading]:
     columns = recording.columns
     never = np.zeros(len(columns["time_s"]))
     found = []
-    for label, colour, raised in (
-        ("Warning", YELLOW, columns["warning"] > columns["flyup_active"]),
-        ("Fly-up", ORANGE, columns["flyup_active"] > 0),
-        ("Stood down", GREY, columns["stood_down"] > 0),
-        ("Coasting", GREEN, columns.get("coasting", never) > 0),
-        ("Height in doubt", PURPLE, abs(columns.get("height_doubt_m", never)) > 0),
+    for label, colour, lane, raised in (
+        ("Warning", YELLOW, None, columns["warning"] > columns["flyup_active"]),
+        ("Fly-up", ORANGE, None, columns["flyup_active"] > 0),
+        ("Stood down", GREY, 0, columns["stood_down"] > 0),
+        ("Coasting", GREEN, 0, columns.get("coasting", never) > 0),
+        ("Height in doubt", PURPLE, 1, abs(columns.get("height_doubt_m", never)) > 0),
     ):
         if len(edges := np.flatnonzero(np.diff(raised, prepend=False, append=False))):
-            found.append(Shading(label, colour, columns["time_s"][np.minimum(edges, len(never) - 1)].reshape(-1, 2)))
+            spans_s = columns["time_s"][np.minimum(edges, len(never) - 1)].reshape(-1, 2)
+            found.append(Shading(label, colour, spans_s, lane))
     return found
 
 
@@ -95,9 +98,13 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
     shaded, faults_s = shadings(recording), fault_times_s(recording)
     for axes in panels:
         across: marks.Mark = {"transform": axes.get_xaxis_transform()}
-        for label, colour, spans_s in shaded:
+        for label, colour, spans_s, lane in shaded:
             bars = np.column_stack([spans_s[:, 0], np.diff(spans_s)]).tolist()
-            axes.broken_barh(bars, (0, 1), color=colour, alpha=0.28, linewidth=0, zorder=0.4, label=label, **across)
+            look: marks.Mark = {"color": colour, "linewidth": 0, "label": label, **across}
+            if lane is None:
+                axes.broken_barh(bars, (0, 1), alpha=0.28, zorder=0.4, **look)
+            elif axes is altitude:
+                axes.broken_barh(bars, (0.9 - 0.1 * lane, 0.1), zorder=2, **look)
         if faults_s:
             axes.vlines(faults_s, 0, 1, **marks.FAULT, **across)
         axes.set_xlim(0, max(time_s[-1], 0.1))
@@ -106,7 +113,11 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
             axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 2.5, 5, 10]))
             axes.ticklabel_format(axis="y", useOffset=False)
     panels[-1].set_xlabel("Time (s)")
-    keys = {key.get_label(): key for axes in (clearance, panels[-1]) for key in axes.get_legend_handles_labels()[0]}
+    keys = {
+        key.get_label(): key
+        for axes in (clearance, altitude, panels[-1])
+        for key in axes.get_legend_handles_labels()[0]
+    }
     if keys:
         placing: marks.Mark = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0, "columnspacing": 1}
         altitude.legend(handles=list(keys.values()), ncols=5, fontsize=8, handlelength=1.4, **placing)

@@ -137,15 +137,12 @@ def explain_flyup(recording: Recording, index: int, units: Units) -> str:
     end = "was still flying when the run ended"
     if flyup["end_s"] is not None:
         end = f"{_HANDBACKS[flyup['ended_by']]} at {flyup['end_s']:.1f} s"
-    steps = [f"changed at {each['time_s']:.1f} s to {way_out(each)}" for each in flyup["switches"]]
-    if flyup.get("load_factor_g") is not None:
-        steps.insert(0, f"flew the escape {way_out(flyup)}")
-    if steps:
-        end = f"{'; '.join(steps)}; and {end}"
+    steps = [f"The escape was {way_out(flyup)}. "] * (flyup.get("load_factor_g") is not None)
+    steps += [f"At {each['time_s']:.1f} s the escape changed to {way_out(each)}. " for each in flyup["switches"]]
     return (
         f"Fly-up {flyup_label(recording, index)} began at {flyup['start_s']:.1f} s, "
         f"{height(columns['clearance_m'][row])} above the ground at {_flight_condition(recording, row, units)}, "
-        f"{_reason(recording, flyup, units)}. It {end}."
+        f"{_reason(recording, flyup, units)}. {''.join(steps)}It {end}."
     )
 
 

@@ -1,5 +1,6 @@
 """The interactive part of a run's report: the numbers that its script draws, in the page's units."""
 
+import math
 from importlib.resources import files
 from itertools import accumulate, pairwise
 from typing import Any
@@ -22,7 +23,7 @@ from gcas.reporting.style import GREY, GROUND, Units
 _MOST_ROWS = 3000
 _MOST_EVENTS = 300
 _MOST_PATH_POINTS = 40
-_SURFACE_POINTS = 160
+_MOST_SURFACE_POINTS = 180
 
 
 def viewer(recording: Recording, units: Units) -> Custom:
@@ -67,7 +68,9 @@ def _flight(recording: Recording, units: Units) -> dict[str, Any]:
         if air.get("speed_mps")
         else None,
         "bookmarks": bookmarks,
-        "shadings": [(*named, spans_s[:_MOST_EVENTS].tolist()) for *named, spans_s in histories.shadings(recording)],
+        "shadings": [
+            each._asdict() | {"spans_s": each.spans_s[:_MOST_EVENTS].tolist()} for each in histories.shadings(recording)
+        ],
         "faults_s": histories.fault_times_s(recording),
         "panel_heights": histories.panel_heights(recording),
         "clearance_axis": {"top": top, "ticks": ticks, "knee": units.height(histories.CLEARANCE_KNEE_M)},
@@ -171,7 +174,7 @@ def _thinned(whole: CheckedPath) -> CheckedPath:
 
 
 def _surface(ground: TerrainPatch, units: Units) -> dict[str, Any]:
-    stride = round(len(ground.heights_m) / _SURFACE_POINTS)
+    stride = math.ceil(len(ground.heights_m) / _MOST_SURFACE_POINTS)
     heights = units.height(ground.heights_m[::stride, ::stride].astype(float))
     known = heights[np.isfinite(heights)]
     east, north = (_listed(units.distance(axis_m[::stride]), 4) for axis_m in ground.axes_m)

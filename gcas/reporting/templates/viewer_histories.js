@@ -31,8 +31,11 @@ function historiesView(flight) {
   const across = { y0: 0, y1: 1, yref: "paper" };
   const shapes = [
     { ...across, type: "line", x0: 0, x1: 0, line: { color: colours.unprotected, width: 1.5 } },
-    ...flight.shadings.flatMap(([name, colour, spans]) =>
-      spans.map(([x0, x1]) => ({ ...across, name, type: "rect", x0, x1, fillcolor: `${colour}48`, line: { width: 0 }, layer: "below" }))),
+    ...flight.shadings.flatMap(({ label, colour, spans_s, lane }) => {
+      const strip = { y0: 0.98 - 0.02 * lane, y1: 1 - 0.02 * lane, fillcolor: colour };
+      const look = lane === null ? { fillcolor: `${colour}48`, layer: "below" } : strip;
+      return spans_s.map(([x0, x1]) => ({ ...across, name: label, type: "rect", x0, x1, line: { width: 0 }, ...look }));
+    }),
     ...flight.faults_s.map((x) => (
       { ...across, name: "Fault begins", type: "line", x0: x, x1: x, line: { color: colours.fault, width: 1.5, dash: "6px,3px" } })),
   ];

@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-const PLOT_OPTIONS = { displayModeBar: false, responsive: true, showTips: false };
+const PLOT_OPTIONS = { displayModeBar: false, responsive: true, showTips: false, plotGlPixelRatio: clamp(devicePixelRatio, 1, 2) };
 
 // The values while a flag is up, and at the frame after, so that stretches join.
 const during = (flags, values) => values.map((value, frame) => (flags[frame] || flags[frame - 1] ? value : null));
