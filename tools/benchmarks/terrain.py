@@ -1,7 +1,9 @@
-"""Runs over very large terrain."""
+"""What terrain costs a flight, from its set-up to runs over very large sources."""
 
+import time
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pyproj
@@ -10,6 +12,8 @@ import tomli_w
 
 import gcas
 from benchmarks.timing import command
+from gcas.scenario.terrain import MapSettings, TerrainSettings
+from gcas.world.terrain import open_onboard_map, open_terrain
 
 # On the line between UTM zones 31 and 32, and at a corner of the one-degree tiles.
 LATITUDE_DEG, LONGITUDE_DEG = 45, 6
@@ -17,6 +21,9 @@ ZONES = {-1: "EPSG:32631", 1: "EPSG:32632"}
 TILES = list(product(range(-10, 10), repeat=2))
 """How many tiles north and east of the start each has its south-west corner."""
 RELIEF_POSTS = 2400
+MEASURED = Path(__file__).parents[2] / "docs" / "measured"
+REACHES_M = 8000, 20_000
+FLIGHTS = 400
 
 
 def hills_m(latitudes_deg, longitudes_deg):
@@ -24,7 +31,7 @@ def hills_m(latitudes_deg, longitudes_deg):
 
 
 def write_raster(path, crs, west, north, step, posts, with_relief):
-    """A sparse GeoTIFF: level and all but empty on disk, except for any relief in its middle."""
+    """A sparse GeoTIFF: all but empty on disk, except for any relief in its middle. The rest is flown as sea."""
     path.parent.mkdir(exist_ok=True)
     transform = rasterio.Affine(step, 0, west - step / 2, 0, -step, north + step / 2)
     storage = {"tiled": True, "sparse_ok": True, "compress": "deflate", "zlevel": 1}
@@ -75,7 +82,7 @@ SOURCES = {
 
 def scenario(source, duration_s, **start):
     place = {"latitude_deg": LATITUDE_DEG, "longitude_deg": LONGITUDE_DEG, "heading_deg": 45, "airspeed_kcas": 450}
-    return {"duration_s": duration_s, "terrain": {"source": str(source)}, "start": place | start}
+    return {"duration_s": duration_s, "terrain": {"source": str(source), "void_height_m": 0}, "start": place | start}
 
 
 def dive(source, **place):
@@ -91,15 +98,17 @@ def cost(name, table, folder):
 def size(folder):
     sierra = dive("sierra", latitude_deg=37.44, longitude_deg=-119.25)
     sierra_s, peak_mb = min(cost("run", sierra, folder) for _ in range(2))
-    print(f"sierra: {sierra_s:.1f} s, {peak_mb:.0f} MB")
+    rows = [f"| `sierra` | | {peak_mb:.0f} MB |"]
     for index, (name, write) in enumerate(SOURCES.items()):
         write(source := folder / str(index))
         time_s, peak_mb = cost("run", dive(source), folder)
-        outcome = gcas.load_recording(folder / "run").summary["outcome"]
-        print(f"{name}: {time_s - sierra_s:+.1f} s, {peak_mb:.0f} MB, {outcome}", flush=True)
+        rows.append(f"| {name} | {time_s - sierra_s:+.1f} s | {peak_mb:.0f} MB |")
         if index == 0:
             peak_mb = cost("study", {"scenario": dive(source), "runs": 8}, folder).peak_mb
-            print(f"the largest process of a study over it: {peak_mb:.0f} MB")
+            rows.append(f"| The largest process of a study over it | | {peak_mb:.0f} MB |")
+    method = "`gcas run` flies a 25 s dive over sparse GeoTIFFs with hills round the start, where four tiles meet."
+    heading = "| Source | Time beyond `sierra` | Peak memory |", "|---|---|---|"
+    write_page("terrain-size", [method, "`python tools/benchmark.py terrain` wrote this table.", "", *heading, *rows])
 
 
 def long_flight(folder):
@@ -116,6 +125,47 @@ def long_flight(folder):
     print(f"{time_s:.0f} s, {peak_mb:.0f} MB; the report is {(folder / 'run/report.html').stat().st_size / 1e6:.1f} MB")
 
 
+def set_up_ms(ground, reach_m):
+    """The mean processor time to open a terrain and cut both patches, at a new place for each flight."""
+    rng, errors = np.random.default_rng(0), MapSettings(error_sigma_m=9.7)
+    places = [open_terrain(ground).interior_point(*shares) for shares in rng.random((FLIGHTS + 1, 2))]
+    began_s = None
+    for place in places:
+        open_terrain(ground).require_inside(*place)
+        for source in (open_terrain(ground), open_onboard_map(ground, errors, rng)):
+            source.patch_at(*place, reach_m)
+        began_s = began_s or time.process_time()
+    return 1000 * (time.process_time() - began_s) / FLIGHTS
+
+
+def set_up(folder):
+    grounds = {
+        "`sierra`": TerrainSettings(source="sierra"),
+        "`sierra`, mirrored": TerrainSettings(source="sierra", beyond_edge="mirror"),
+    }
+    for arc_seconds in (3, 1):
+        path, posts = folder / f"{arc_seconds}.tif", 3600 // arc_seconds + 1
+        write_raster(path, "EPSG:4326", LONGITUDE_DEG, LATITUDE_DEG + 1, 1 / (posts - 1), posts, with_relief=True)
+        grounds[f"A one-degree tile of {arc_seconds}″ posts"] = TerrainSettings(source=str(path), void_height_m=0)
+    lines = [
+        "The time to open a terrain that the process has read before, and to cut the true ground and an onboard map with",
+        f"SRTM-grade errors, as the mean of {FLIGHTS} starts at random places. `python tools/benchmark.py terrain` wrote it.",
+        "",
+        f"| Source | {' | '.join(f'Ground within {reach_m // 1000} km' for reach_m in REACHES_M)} |",
+        "|---|---|---|",
+    ]
+    for name, ground in grounds.items():
+        lines.append(f"| {name} | {' | '.join(f'{set_up_ms(ground, reach_m):.1f} ms' for reach_m in REACHES_M)} |")
+    write_page("terrain-set-up", lines)
+
+
+def write_page(topic, lines):
+    MEASURED.mkdir(exist_ok=True)
+    (MEASURED / f"{topic}.md").write_text("\n".join([*lines, ""]), encoding="utf-8")
+    print(*lines, sep="\n")
+
+
 def large_terrain(scratch):
+    set_up(scratch)
     size(scratch)
     long_flight(scratch)

@@ -13,27 +13,41 @@ from rasterio.io import DatasetReader, MemoryFile
 from gcas.core.errors import InputError
 from gcas.world.terrain.gdal import open_bytes
 
-_HEADER_LINE = re.compile(r"\s*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata|$)", re.IGNORECASE)
+_KEYWORD = "ncols|nrows|[xy]ll|cellsize|d[xy]|nodata"
+_HEADER_LINE = re.compile(rf"\s*({_KEYWORD}|$)", re.IGNORECASE)
+_INDENT = re.compile(rf"(?<=[\r\n])[ \t]\s*(?={_KEYWORD})".encode(), re.IGNORECASE)
+_HEADER_BYTES = 1024
 _NO_PART_OF_A_NUMBER = re.compile(r"[^-+.,0-9e\s]")
 
 
-def unmarked_copies(name: str) -> dict[str, MemoryFile]:
-    """GDAL cannot read past a byte-order mark. A grid that has one is copied without it, and so is its .prj file."""
-    if not name.lower().endswith(".asc"):
+def tidied_copies(name: str) -> dict[str, MemoryFile]:
+    """Copies of a grid and its .prj file if it has a byte-order mark, which stops GDAL, or an indent in its header."""
+    if not name.lower().endswith(".asc") or _tidied(header := _header(name)) == header:
         return {}
-    with open_bytes(name) as file:
-        if file.read(len(BOM_UTF8)) != BOM_UTF8:
-            return {}
     folder, copies = uuid4().hex, {}
     for part in (name, f"{name[: -len('.asc')]}.prj"):
         with suppress(FileNotFoundError), open_bytes(part) as file:
-            copies[part] = MemoryFile(file.read().removeprefix(BOM_UTF8), dirname=folder, filename=PurePath(part).name)
+            copies[part] = MemoryFile(_tidied(file.read()), dirname=folder, filename=PurePath(part).name)
     return copies
+
+
+def _header(name: str) -> bytes:
+    with open_bytes(name) as file:
+        return file.read(_HEADER_BYTES)
+
+
+def _tidied(text: bytes) -> bytes:
+    return _INDENT.sub(b"", text[:_HEADER_BYTES].removeprefix(BOM_UTF8)) + text[_HEADER_BYTES:]
 
 
 def posts_by_name(name: str, dataset: DatasetReader) -> dict[str, int]:
     """What `require_numbers` needs for this file, and nothing if it is not an ASCII grid."""
-    return {name: dataset.width * dataset.height} if dataset.driver == "AAIGrid" else {}
+    if dataset.driver != "AAIGrid":
+        return {}
+    # GDAL would read the rest of such a header as heights.
+    if dataset.name == name and _INDENT.search(_header(name)):
+        raise InputError(f"{name}: a line of its header begins with a space. Remove it.")
+    return {name: dataset.width * dataset.height}
 
 
 def require_numbers(name: str, posts: int) -> None:

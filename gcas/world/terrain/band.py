@@ -36,7 +36,7 @@ class Band:
 
     def __init__(self, name: str, number: int = 1) -> None:
         self.name, self.number = name, number
-        self.copies = ascii_grid.unmarked_copies(name)
+        self.copies = ascii_grid.tidied_copies(name)
 
     def open(self) -> DatasetReader:
         return gdal.open_dataset(self.copies[self.name].name if self.copies else self.name)
@@ -49,13 +49,9 @@ class Band:
         if (warp := self._vrt.find("GDALWarpOptions")) is not None:
             mapping = warp.find(f"BandList/BandMapping[@dst='{self.number}']")
             number = self.number if mapping is None else int(mapping.get("src", self.number))
-            return [
-                Source(Band(gdal.source_name(self.name, file), number), warp) for file in warp.iter("SourceDataset")
-            ]
+            return [Source(self._named(file, number), warp) for file in warp.iter("SourceDataset")]
         return [
-            Source(
-                Band(gdal.source_name(self.name, file), int(entry.findtext("SourceBand", "1").split(",")[-1])), entry
-            )
+            Source(self._named(file, int(entry.findtext("SourceBand", "1").split(",")[-1])), entry)
             for entry in self._vrt.findall("VRTRasterBand")[self.number - 1]
             if entry.tag.endswith("Source") and (file := entry.find("SourceFilename")) is not None
         ]
@@ -100,6 +96,9 @@ class Band:
     def _vrt(self) -> ElementTree.Element | None:
         return ElementTree.parse(self.name).getroot() if gdal.is_vrt(self.name) else None
 
+    def _named(self, file: ElementTree.Element, number: int) -> "Band":
+        return Band(gdal.source_name(self.name, file), number)
+
     def _written(self, dataset: DatasetReader, box: Box) -> NDArray[np.bool_]:
         height, width = dataset.block_shapes[self.number - 1]
         written = np.ones(box.shape, np.bool_)
@@ -135,6 +134,8 @@ class Source:
     @cached_property
     def place(self) -> Box:
         """The posts of the VRT whose middles it covers."""
+        if (self.entry.find("SrcRect") is None) != (self.entry.find("DstRect") is None):
+            return Box(0, 0, 0, 0)  # GDAL draws nothing
         top, left, height, width = self._rectangle("DstRect")
         return Box(*(math.ceil(edge - 0.5) for edge in (top, left, top + height, left + width)))
 

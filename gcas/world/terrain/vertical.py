@@ -97,6 +97,8 @@ def _behind(band: Band) -> Iterator[Statement]:
         if any(source.entry.find(tag) is not None for tag in ("ScaleRatio", "ScaleOffset")):
             continue
         with source.band.open() as dataset:
+            if source.band.number > dataset.count:
+                raise InputError(f"{band.name} names a band that {source.band.name} lacks. Build the VRT again.")
             statement = _statement(dataset, source.band.number)
         is_silent = statement == Statement(None, None, None, None, (1, 0))
         if not (is_silent and source.band.sources):

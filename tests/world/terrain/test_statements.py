@@ -123,6 +123,15 @@ def test_an_ascii_grid_is_checked_wherever_it_lies(terrain_of, tmp_path, wrap, b
         terrain_of(wrap(tmp_path / "a.asc"), crs="EPSG:4326")
 
 
+@pytest.mark.parametrize("header", [GRID.replace("nrows", " nrows"), GRID.replace("xll", "  \nxll")])
+def test_an_indent_in_the_header_of_an_ascii_grid(terrain_of, tmp_path, header):
+    (path := tmp_path / "a.asc").write_text(header + " 1 2\n 3 4\n")
+    for source in (path, zipped(path)):
+        assert terrain_of(source, crs="EPSG:4326").heights_on([45.1, 45], [10, 10.1]) == pytest.approx([1, 4])
+    with pytest.raises(InputError, match="begins with a space"):
+        terrain_of(through_vrt(path))
+
+
 def test_an_ascii_grid_as_notepad_saves_it_in_a_zip(terrain_of, tmp_path):
     (tmp_path / "a.asc").write_text(GRID + "1 2\n3 4\n", encoding="utf-8-sig")
     (tmp_path / "a.prj").write_text(rasterio.CRS.from_epsg(4326).to_wkt())
