@@ -1,24 +1,18 @@
 """Cut round holes all over each bundled terrain, and compare their fill with what was there."""
 
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 
 from gcas.scenario.terrain import TerrainSettings
 from gcas.world.terrain import Terrain, open_terrain
 from gcas.world.terrain.tiles import ArrayTile
+from measured import write_measured
 
-PAGE = Path(__file__).parents[1] / "docs" / "measured" / "voids.md"
-HEAD = """Round holes are cut all over each bundled terrain, and their fill is compared with the ground that was there.
-`python tools/measure_voids.py` wrote this table.
-
-| Terrain | Radius of the holes | Posts cut out | Filled too low | Median excess |
-|---|---|---|---|---|
-"""
+METHOD = "Round holes are cut all over each bundled terrain, and their fill is compared with the ground that was there."
 
 if __name__ == "__main__":
-    table = HEAD
+    table = [("Terrain", "Radius of the holes", "Posts cut out", "Filled too low", "Median excess")]
     for radius_m, name in product((100, 300, 1000), ("sierra", "cumberland")):
         (tile,) = open_terrain(TerrainSettings(source=name)).tiles
         true_m = tile.read(tile.grid.box).heights_m
@@ -31,7 +25,5 @@ if __name__ == "__main__":
         holed = Terrain(name, [ArrayTile(tile.grid, np.where(cut, np.nan, true_m))])
         excess_m = holed.heights_on(*tile.grid.place(columns[cut], rows[cut])) - true_m[cut]
         too_low = np.sum(~(excess_m > -0.01))
-        table += f"| `{name}` | {radius_m:,} m | {cut.sum():,} | {too_low} | {np.median(excess_m):.0f} m |\n"
-    PAGE.parent.mkdir(exist_ok=True)
-    PAGE.write_text(table, encoding="utf-8")
-    print(table)
+        table.append((f"`{name}`", f"{radius_m:,} m", f"{cut.sum():,}", too_low, f"{np.median(excess_m):.0f} m"))
+    write_measured("voids", METHOD, table)

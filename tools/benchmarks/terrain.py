@@ -3,7 +3,6 @@
 import time
 from functools import partial
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pyproj
@@ -14,6 +13,7 @@ import gcas
 from benchmarks.timing import command
 from gcas.scenario.terrain import MapSettings, TerrainSettings
 from gcas.world.terrain import open_onboard_map, open_terrain
+from measured import write_measured
 
 # On the line between UTM zones 31 and 32, and at a corner of the one-degree tiles.
 LATITUDE_DEG, LONGITUDE_DEG = 45, 6
@@ -21,7 +21,6 @@ ZONES = {-1: "EPSG:32631", 1: "EPSG:32632"}
 TILES = list(product(range(-10, 10), repeat=2))
 """How many tiles north and east of the start each has its south-west corner."""
 RELIEF_POSTS = 2400
-MEASURED = Path(__file__).parents[2] / "docs" / "measured"
 REACHES_M = 8000, 20_000
 FLIGHTS = 400
 
@@ -98,17 +97,16 @@ def cost(name, table, folder):
 def size(folder):
     sierra = dive("sierra", latitude_deg=37.44, longitude_deg=-119.25)
     sierra_s, peak_mb = min(cost("run", sierra, folder) for _ in range(2))
-    rows = [f"| `sierra` | | {peak_mb:.0f} MB |"]
+    rows = [("Source", "Time beyond `sierra`", "Peak memory"), ("`sierra`", "", f"{peak_mb:.0f} MB")]
     for index, (name, write) in enumerate(SOURCES.items()):
         write(source := folder / str(index))
         time_s, peak_mb = cost("run", dive(source), folder)
-        rows.append(f"| {name} | {time_s - sierra_s:+.1f} s | {peak_mb:.0f} MB |")
+        rows.append((name, f"{time_s - sierra_s:+.1f} s", f"{peak_mb:.0f} MB"))
         if index == 0:
             peak_mb = cost("study", {"scenario": dive(source), "runs": 8}, folder).peak_mb
-            rows.append(f"| The largest process of a study over it | | {peak_mb:.0f} MB |")
+            rows.append(("The largest process of a study over it", "", f"{peak_mb:.0f} MB"))
     method = "`gcas run` flies a 25 s dive over sparse GeoTIFFs with hills round the start, where four tiles meet."
-    heading = "| Source | Time beyond `sierra` | Peak memory |", "|---|---|---|"
-    write_page("terrain-size", [method, "`python tools/benchmark.py terrain` wrote this table.", "", *heading, *rows])
+    write_measured("terrain-size", method, rows)
 
 
 def long_flight(folder):
@@ -147,22 +145,13 @@ def set_up(folder):
         path, posts = folder / f"{arc_seconds}.tif", 3600 // arc_seconds + 1
         write_raster(path, "EPSG:4326", LONGITUDE_DEG, LATITUDE_DEG + 1, 1 / (posts - 1), posts, with_relief=True)
         grounds[f"A one-degree tile of {arc_seconds}″ posts"] = TerrainSettings(source=str(path), void_height_m=0)
-    lines = [
-        "The time to open a terrain that the process has read before, and to cut the true ground and an onboard map with",
-        f"SRTM-grade errors, as the mean of {FLIGHTS} starts at random places. `python tools/benchmark.py terrain` wrote it.",
-        "",
-        f"| Source | {' | '.join(f'Ground within {reach_m // 1000} km' for reach_m in REACHES_M)} |",
-        "|---|---|---|",
-    ]
-    for name, ground in grounds.items():
-        lines.append(f"| {name} | {' | '.join(f'{set_up_ms(ground, reach_m):.1f} ms' for reach_m in REACHES_M)} |")
-    write_page("terrain-set-up", lines)
-
-
-def write_page(topic, lines):
-    MEASURED.mkdir(exist_ok=True)
-    (MEASURED / f"{topic}.md").write_text("\n".join([*lines, ""]), encoding="utf-8")
-    print(*lines, sep="\n")
+    method = (
+        "The time to open a terrain that the process has read before, and to cut the true ground and an onboard map "
+        f"with SRTM-grade errors, as the mean of {FLIGHTS} starts at random places."
+    )
+    header = "Source", *(f"Ground within {reach_m // 1000} km" for reach_m in REACHES_M)
+    rows = [(name, *(f"{set_up_ms(it, reach_m):.1f} ms" for reach_m in REACHES_M)) for name, it in grounds.items()]
+    write_measured("terrain-set-up", method, [header, *rows])
 
 
 def large_terrain(scratch):

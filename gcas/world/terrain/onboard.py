@@ -10,7 +10,7 @@ from gcas.core.surface import Patch
 from gcas.scenario.terrain import MapSettings, TerrainSettings
 from gcas.world.terrain.grid import degrees_per_metre
 from gcas.world.terrain.map_error import HeightError
-from gcas.world.terrain.patches import NOWHERE, GridPatch, Placing, placed
+from gcas.world.terrain.patches import NOWHERE, GridPatch, Placing, placed, with_heights
 from gcas.world.terrain.posts import Box
 from gcas.world.terrain.sources import open_source, open_terrain
 from gcas.world.terrain.terrain import SPARE_REACH_M, Terrain
@@ -57,8 +57,7 @@ class ImperfectMap(Shared):
         latest, erred = self._erred.get(reach_m, (None, NOWHERE))
         if posts != latest:
             heights_m = self._error.added_to(exact.heights_m, box, placing.across, placing.down)
-            filled = exact.filled[box.within(whole)].copy() if exact.has_voids else np.zeros(box.shape, np.bool_)
-            erred = GridPatch(heights_m, filled, NOWHERE.to_grid)
+            erred = with_heights(exact, placing, box, heights_m)
             self._erred[reach_m] = posts, erred
         to_grid = exact.to_grid.copy()
         to_grid[[2, 8]] -= box.left, box.top

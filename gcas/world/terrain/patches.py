@@ -5,13 +5,14 @@ The cells of a map that is small enough share one window of posts, and differ on
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
 
-from gcas.core.compiled import Floats
+from gcas.core.compiled import Floats, Floats32
 from gcas.core.errors import InputError
 from gcas.core.surface import Patch
 from gcas.world.terrain.grid import ELLIPSOID, Grid
@@ -27,6 +28,7 @@ MOST_MISPLACEMENT_M = 5.0
 _BEARINGS_DEG, _FRACTIONS = (axis.ravel() for axis in np.meshgrid(np.arange(0.0, 360, 15), [0.3, 0.6, 0.85, 1.0]))
 _RING_OVERSIZE = 1.01  # so that the polygon of the outer ring holds the whole circle
 _MOST_CELLS_KEPT = 4096
+_ORIGIN = Box(0, 0, 0, 0)
 
 
 class Axis(NamedTuple):
@@ -76,12 +78,27 @@ def placed(patch: GridPatch, to_grid: Floats, placing: Placing | None) -> GridPa
     return moved
 
 
+def with_heights(patch: GridPatch, placing: Placing, box: Box, heights_m: Floats32) -> GridPatch:
+    """A box of a patch with other heights, but the same voids and edges. It has still to be `placed`."""
+    is_whole, has_voids = _traits(placing.sheet, placing.strides, placing.window, box)
+    filled = patch.filled[box.within(_ORIGIN)].copy() if has_voids else np.zeros(box.shape, np.bool_)
+    part = GridPatch(heights_m, filled, NOWHERE.to_grid)
+    vars(part).update(is_whole=is_whole, has_voids=has_voids)
+    return part
+
+
+@lru_cache(maxsize=_MOST_CELLS_KEPT)
+def _traits(sheet: Sheet, strides: tuple[int, int], window: Box, box: Box) -> tuple[bool, bool]:
+    patch, part = _window(sheet, strides, window), box.within(_ORIGIN)
+    return not math.isnan(patch.heights_m[part].max()), bool(patch.filled[part].any())
+
+
 @cached(LRUCache(WINDOW_CACHE_BYTES, lambda patch: patch.heights_m.nbytes + patch.filled.nbytes), lock=Lock())
 def _window(sheet: Sheet, strides: tuple[int, int], box: Box) -> GridPatch:
     return GridPatch(*sheet.reader(strides)(box), NOWHERE.to_grid)
 
 
-@cached(LRUCache(_MOST_CELLS_KEPT), lock=Lock())
+@lru_cache(maxsize=_MOST_CELLS_KEPT)
 def _place(
     sheet: Sheet, latitude_deg: float, longitude_deg: float, radius_m: float, spacing_m: float
 ) -> Placing | None:

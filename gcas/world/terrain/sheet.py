@@ -59,6 +59,14 @@ class Sheet:
             self._readers[strides] = coarsened(self._readers[1, 1], strides)
         return self._readers[strides]
 
+    def has_ground_round(self, latitude_deg: float, longitude_deg: float) -> bool:
+        """Whether a point lies among four known posts of this sheet. It is far quicker than `sample`."""
+        column, row = self.grid.position(latitude_deg, longitude_deg)
+        if np.isnan(column):
+            return False
+        box = Box.around(column, row)
+        return box.overlap(self.grid.box) == box and not np.isnan(self._unfilled(box).heights_m).any()
+
     def sample(self, columns: Floats, rows: Floats, stage: Stage) -> Sample:
         """Bilinear heights at flat arrays of positions. Only the blocks that hold one are read."""
         if edges := self.mirror_edges:

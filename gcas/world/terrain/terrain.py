@@ -140,6 +140,8 @@ class Terrain(Shared):
         if not (abs(latitude_deg) <= HIGHEST_LATITUDE_DEG and abs(longitude_deg) <= 360):
             return False
         distance_m = min(mosaic.distance_m(latitude_deg, longitude_deg) for mosaic in self.mosaics)
+        if distance_m == 0 and self._sheets[0].has_ground_round(latitude_deg, longitude_deg):
+            return True
         height_m, void = self.sample(latitude_deg, longitude_deg)
         # A seam between two grids is up to a post away from both.
         return distance_m < max(self.mosaics[-1].grid.spacing_m) and bool(void or not np.isnan(height_m))

@@ -66,6 +66,15 @@ def test_a_map_with_error_does_not_depend_on_what_was_asked_before():
     assert first.highest_m == second.highest_m == first.heights_m.max()
 
 
+def test_a_map_with_error_keeps_the_voids_and_edges_of_the_ground(write):
+    heights = np.full((600, 600), 500, "int16")
+    heights[100:105, 100:105] = -32768
+    imperfect = onboard(str(write("a.tif", heights)), error_sigma_m=10)
+    patches = [imperfect.patch_at(*place, 2000) for place in [(45.9, 10.1), (45.6, 10.4), (45.401, 10.4)]]
+    assert [(patch.is_whole, patch.has_voids) for patch in patches] == [(True, True), (True, False), (False, False)]
+    assert [(np.isfinite(it.heights_m).all(), it.filled.sum()) for it in patches] == [(True, 25), (True, 0), (False, 0)]
+
+
 def test_each_seed_draws_its_own_error_and_repeats_it():
     def error_m(seed):
         return onboard("flat", seed, error_sigma_m=10).patch_at(*PLACE, 1000).height_m(*PLACE)
