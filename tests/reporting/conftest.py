@@ -59,6 +59,9 @@ def eventful(result):
     }
     columns = recording.columns | {
         "clearance_m": np.where(time_s == 4, 22.46, recording.columns["clearance_m"]),
+        "escape": (time_s >= 5).astype(int),
+        "recovery_load_factor_g": np.where(time_s >= 5, 7.0, 5.0),
+        "roll_direction": np.where(time_s >= 5, -1, 1),
         "coasting": (abs(time_s - 7.5) < 0.5).astype(int),
         "height_doubt_m": 58.0 * (time_s >= 1.2),
         "wind_east_mps": np.full(len(time_s), 10.0),

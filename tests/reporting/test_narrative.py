@@ -97,3 +97,9 @@ def test_each_impact_is_placed(dive, result):
 def test_the_readout_says_why_the_least_clearance_is_less_than_at_any_cycle(eventful):
     recording = dataclasses.replace(eventful, summary=eventful.summary | {"min_clearance_m": 21.4})
     assert "22 m above the ground (the least, between cycles, is 21 m)" in moments.readout(recording, 40, SI)
+
+
+def test_the_readout_names_the_escape_of_a_run_stored_without_that_column(eventful):
+    columns = {name: values for name, values in eventful.columns.items() if name != "escape"}
+    for row, escape in ((49, "ahead at 5 g"), (50, "steep left at 7 g")):
+        assert escape in moments.readout(dataclasses.replace(eventful, columns=columns), row, SI)

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import gcas
+from gcas.core.exchange import Corridor
 from gcas.reporting.run import capture
-from gcas.reporting.run.recording import RECORDING_FILE
+from gcas.reporting.run.close_up import refined
+from gcas.reporting.run.recording import RECORDING_FILE, CheckedPath
 from gcas.reporting.run.report import run_page
 from gcas.reporting.style import AVIATION
 
@@ -98,3 +100,20 @@ def test_the_ground_spans_the_antimeridian(dive):
     assert recording.columns["longitude_deg"][-1] < 0
     assert recording.ground.extent.width_deg < 0.1
     assert east_m - east_m[0] == pytest.approx(recording.distance_m, abs=2)
+
+
+def test_a_path_that_climbs_a_slope_is_not_drawn_through_it():
+    """The path is 20 m above a slope of 1 in 2, so that one step for each 80 m stretch would stand 20 m above it."""
+    ahead_m, zeros = 80.0 * np.arange(5), np.zeros(5)
+    checked = CheckedPath._make([zeros] * len(CheckedPath._fields))._replace(
+        ahead_m=ahead_m,
+        floor_msl_m=ahead_m / 2 + 20,
+        ground_msl_m=ahead_m / 2 + 40,
+        margin_m=zeros + 15,
+        is_tightest=1.0 * (ahead_m == 160),
+    )
+    corridor = Corridor(0, 0, np.column_stack([ahead_m, zeros, checked.floor_msl_m, zeros]))
+    finer = refined(checked, corridor, lambda cut: cut.points_m[1:, 0] / 2)
+    assert finer.floor_msl_m == pytest.approx(finer.ahead_m / 2 + 20)
+    assert (finer.floor_msl_m - finer.ground_msl_m)[:-1] == pytest.approx(16)
+    assert 160 <= finer.ahead_m[finer.is_tightest.argmax()] < 240

@@ -9,6 +9,7 @@ from gcas.core.exchange import Corridor
 from gcas.core.geometry import local_scales, offset_to_degrees
 from gcas.core.profile import load_profile
 from gcas.core.state import cycle_at
+from gcas.reporting.run.close_up import refined
 from gcas.reporting.run.ground import TerrainPatch
 from gcas.reporting.run.recording import CheckedPath, Columns, Recording, UnprotectedEnding
 from gcas.simulation.record import FlyUp
@@ -97,7 +98,7 @@ def _checked_path(row: int, verdict: Verdict, corridor: Corridor, scanner: Scann
     offsets_deg = np.array([offset_to_degrees(scales, *point) for point in corridor.points_m[:, :2].tolist()])
     ground_msl_m, ones = scanner.profile_m(corridor), np.ones(len(north_m))
     margin_m = verdict.buffer.total_m - verdict.buffer.prediction_m
-    return CheckedPath(
+    checked = CheckedPath(
         row * ones,
         corridor.latitude_deg + offsets_deg[:, 0],
         corridor.longitude_deg + offsets_deg[:, 1],
@@ -110,3 +111,4 @@ def _checked_path(row: int, verdict: Verdict, corridor: Corridor, scanner: Scann
         (np.arange(len(ones)) == (verdict.scan or scanner.scan(corridor)).segment) * ones,
         bool(prediction) * ones,
     )
+    return refined(checked, corridor, scanner.profile_m)

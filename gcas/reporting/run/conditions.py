@@ -36,7 +36,9 @@ def air_and_faults(recording: Recording, units: Units) -> list[str]:
 
 def fault_label(fault: Mapping[str, Any], units: Units) -> str:
     """Its kind and sizes, such as "Altitude step (size 60 m)"."""
-    sizes = [_size(key, value, units) for key, value in fault.items() if key not in ("kind", "start_s") and value]
+    sizes = [
+        _size(key, value, units) for key, value in fault.items() if key not in ("kind", "start_s") and value is not None
+    ]
     return spoken(fault["kind"]).capitalize() + f" ({', '.join(sizes)})" * bool(sizes)
 
 
@@ -85,18 +87,17 @@ def _mismatch(mismatch: Mapping[str, float]) -> Iterator[str]:
         yield f"Compared with the system's model of it, the aircraft had {' and '.join(differences)}."
 
 
-def _size(key: str, value: Any, units: Units) -> str:
+def _size(key: str, value: float, units: Units) -> str:
     """One of a fault's keys, in the display unit that suits its suffix."""
     name, _, suffix = key.rpartition("_")
-    if isinstance(value, str):
-        return f"{spoken(key)} {spoken(value)}"
     match suffix:
         case "m":
             return f"{spoken(name)} {units.height.text(value)}"
         case "mps" if name == "rate":
             return f"rate {round(units.height(value), 1):g} {units.height.symbol}/s"
-        case "mps":
-            return f"{spoken(name)} {round(units.speed(value), 1):g} {units.speed.symbol}"
+        case "mps" | "mps2":
+            symbol = units.speed.symbol + " a second" * (suffix == "mps2")
+            return f"{spoken(name)} {round(units.speed(value), 1):g} {symbol}"
         case "s" | "deg":
             return f"{spoken(name)} {value:.4g}{' s' if suffix == 's' else '°'}"
     return f"{spoken(key)} {value:.3g}"

@@ -99,11 +99,19 @@ def _doing(recording: Recording, row: int, now: Mapping[str, float]) -> str:
         return "Impact"
     if not now["flyup_active"]:
         return "Warning" if now["warning"] else "Pilot flying"
-    return f"Automatic fly-up (escape: {narrative.way_out(_flown_at(recording, row))})"
+    return f"Automatic fly-up (escape: {narrative.way_out(_flown_at(recording, row, now))})"
 
 
-def _flown_at(recording: Recording, row: int) -> Mapping[str, Any]:
-    """The latest fly-up, or change of escape within it."""
+def _flown_at(recording: Recording, row: int, now: Mapping[str, float]) -> Mapping[str, Any]:
+    """The trajectory's escape or, where an earlier release stored none, that of the latest fly-up or change."""
+    if now.get("escape", -1) >= 0:
+        escape = recording.escapes[int(now["escape"])]
+        return {
+            "escape": escape,
+            "load_factor_g": now["recovery_load_factor_g"],
+            "roll_direction": now["roll_direction"],
+        }
     flyup = recording.summary["flyups"][max(int(np.searchsorted(recording.flyup_rows, row, "right")) - 1, 0)]
-    flown: Mapping[str, Any] = [flyup, *(s for s in flyup["switches"] if recording.row_at(s["time_s"]) <= row)][-1]
+    changes = [switch for switch in flyup["switches"] if recording.row_at(switch["time_s"]) <= row]
+    flown: Mapping[str, Any] = [flyup, *changes][-1]
     return flown

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from gcas.reporting.run import marks, narrative
+from gcas.reporting.run.close_up import close_up_span_m
 from gcas.reporting.run.recording import CheckedPath, Recording
 from gcas.reporting.style import GREY, GROUND, PURPLE, VERMILION, Units, literal
 
@@ -24,7 +25,9 @@ def draw_side_profile(axes: Axes, recording: Recording, row: int, units: Units) 
     reach_m = max(ahead_m[last], _LEAST_REACH_M, checked.ahead_m[-1] if checked else 0)
     if checked and checked.is_recovery[0]:
         # The climb away would flatten what matters, so only some of it is shown.
-        shown = int(checked.is_tightest.argmax()) + 2 + len(checked.row) // 4
+        shown = 2 + np.searchsorted(
+            checked.ahead_m, checked.ahead_m[checked.is_tightest.argmax()] + checked.ahead_m[-1] / 4
+        )
         checked = CheckedPath._make(values[:shown] for values in checked)
         reach_m = checked.ahead_m[-1]
         # Unless the fly-up begins here, the aircraft goes another way than the prediction, over other ground.
@@ -58,9 +61,10 @@ def _add_close_up(axes: Axes, recording: Recording, row: int, flown: slice, chec
         return
     close_up = axes.inset_axes((0.56, 0.5, 0.42, 0.27))
     _draw_layers(close_up, recording, row, flown, checked, units)
-    around = [max(tightest - 2, 0), min(tightest + 3, len(checked.row) - 1)]
     close_up.set(
-        xlim=units.distance(checked.ahead_m[around]), ylim=(ground - 0.6 * buffer, ground + 1.6 * buffer), xticks=[]
+        xlim=units.distance(np.array(close_up_span_m(checked))),
+        ylim=(ground - 0.6 * buffer, ground + 1.6 * buffer),
+        xticks=[],
     )
     close_up.yaxis.set_major_locator(MaxNLocator(3))
     close_up.tick_params(labelsize=7)

@@ -14,6 +14,7 @@ from gcas.core.units import MPS_PER_KT
 from gcas.reporting.page import Custom
 from gcas.reporting.relief import HEIGHT_COLOURS
 from gcas.reporting.run import histories, marks, moments
+from gcas.reporting.run.close_up import close_up_span_m
 from gcas.reporting.run.ground import TerrainPatch
 from gcas.reporting.run.recording import CheckedPath, Columns, Recording
 from gcas.reporting.run.side_profile import AHEAD_S, BEHIND_S
@@ -157,6 +158,7 @@ def _checked_paths(recording: Recording, units: Units) -> dict[int, dict[str, An
         | {
             "margin": round(units.height(float(path.margin_m[0])), 1),
             "tightest": int(path.is_tightest.argmax()),
+            "close_up": [round(units.distance(ahead_m), 3) for ahead_m in close_up_span_m(path)],
             "is_recovery": bool(path.is_recovery[0]),
         }
         for (row, path), (start, end) in zip(thinned.items(), edges, strict=True)
@@ -164,11 +166,13 @@ def _checked_paths(recording: Recording, units: Units) -> dict[int, dict[str, An
 
 
 def _thinned(whole: CheckedPath) -> CheckedPath:
-    """The stretches round the tightest one are all kept, because the close-up shows them."""
-    if (stride := (len(whole.row) - 1) // _MOST_PATH_POINTS + 1) == 1:
+    """The points of the close-up are all kept."""
+    if len(whole.row) <= _MOST_PATH_POINTS:
         return whole
-    every = np.arange(len(whole.row))
-    points = every[(every % stride == 0) | (abs(every - whole.is_tightest.argmax()) <= 3)]
+    first_m, last_m = close_up_span_m(whole)
+    is_close = (first_m <= whole.ahead_m) & (whole.ahead_m <= last_m)
+    stride = np.count_nonzero(~is_close) // _MOST_PATH_POINTS + 1
+    points = np.flatnonzero(is_close | (np.arange(len(is_close)) % stride == 0))
     thinned = CheckedPath._make(values[points] for values in whole)
     return thinned._replace(ground_msl_m=np.fmax.reduceat(whole.ground_msl_m, points))
 

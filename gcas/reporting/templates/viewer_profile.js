@@ -73,9 +73,9 @@ function profileView(flight) {
       const heights = [flown.altitude[frame], flown.terrain[frame], flown.terrain[frame] + (checked?.margin ?? 0)];
       return [[-300 / units.distance_m, 300 / units.distance_m], heightRange(heights, 30, 0.3, 1.3)];
     }
-    const { ahead, ground, altitude, margin, tightest } = checked;
+    const { ground, altitude, margin, tightest } = checked;
     const heights = [raised([ground[tightest]], margin), ground[tightest], Math.min(...altitude.slice(tightest, tightest + 2))];
-    return [[ahead[Math.max(tightest - 2, 0)], ahead[tightest + 3] ?? ahead.at(-1)], heightRange(heights, 20, 0.5, 1.7)];
+    return [checked.close_up, heightRange(heights, 20, 0.7, 1.9)];
   }
 
   const [whole, closeUp] = [zoomable(byId("profile"), "From the side"), zoomable(byId("close-up"), "Close-up")];
