@@ -24,6 +24,12 @@ VIEWPOINT = """() => {
   const { eye, center } = document.getElementById("view")._fullLayout.scene._scene.getCamera();
   return ["x", "y", "z"].map((axis) => eye[axis] - center[axis]);
 }"""
+# Plotly glides to each new viewpoint, and has arrived when its matrix takes the eye to the origin.
+HAS_ARRIVED = """() => {
+  const { camera, _scene } = document.getElementById("view")._fullLayout.scene;
+  const [{ x, y, z }, { view }] = [camera.eye, _scene.glplot.cameraParams];
+  return Math.hypot(...[0, 1, 2].map((i) => view[i] * x + view[4 + i] * y + view[8 + i] * z + view[12 + i])) < 1e-4;
+}"""
 POSITIONS = """() => {
   const trace = (plot, name) => document.getElementById(plot).data.find((each) => each.name === name);
   return {
@@ -47,6 +53,7 @@ def page(tab, eventful, tmp_path_factory):
 
 def settle(page):
     page.evaluate("async () => { for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame); }")
+    page.wait_for_function(HAS_ARRIVED)
 
 
 def go(page, time_s):

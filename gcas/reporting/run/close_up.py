@@ -27,8 +27,8 @@ def refined(checked: CheckedPath, corridor: Corridor, highest_ground_m: Callable
     """
     stretches, tightest = np.arange(len(checked.row) - 1), checked.is_tightest.argmax()
     seems_close = _gaps_m(checked) < checked.margin_m[:-1]
-    pieces = np.clip(abs(np.diff(checked.floor_msl_m)) // _RISE_OF_A_PIECE_M, 1, _MOST_PIECES)
-    pieces = np.where(seems_close & (abs(stretches - tightest) <= _STRETCHES_EACH_SIDE), pieces, 1).astype(int)
+    wanted = np.clip(abs(np.diff(checked.floor_msl_m)) // _RISE_OF_A_PIECE_M, 1, _MOST_PIECES)
+    pieces = np.where(seems_close & (abs(stretches - tightest) <= _STRETCHES_EACH_SIDE), wanted, 1).astype(int)
     if (pieces == 1).all():
         return checked
     parents = np.repeat(stretches, pieces)
