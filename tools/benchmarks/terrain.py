@@ -141,10 +141,11 @@ def set_up(folder):
         "`sierra`": TerrainSettings(source="sierra"),
         "`sierra`, mirrored": TerrainSettings(source="sierra", beyond_edge="mirror"),
     }
-    for arc_seconds in (3, 1):
-        path, posts = folder / f"{arc_seconds}.tif", 3600 // arc_seconds + 1
-        write_raster(path, "EPSG:4326", LONGITUDE_DEG, LATITUDE_DEG + 1, 1 / (posts - 1), posts, with_relief=True)
-        grounds[f"A one-degree tile of {arc_seconds}″ posts"] = TerrainSettings(source=str(path), void_height_m=0)
+    for degrees, arc_seconds in ((1, 3), (1, 1), (5, 3)):
+        path, step_deg = folder / f"{degrees}-{arc_seconds}.tif", arc_seconds / 3600
+        posts = round(degrees / step_deg) + 1
+        write_raster(path, "EPSG:4326", LONGITUDE_DEG, LATITUDE_DEG + 1, step_deg, posts, with_relief=True)
+        grounds[f"A {degrees}° tile of {arc_seconds}″ posts"] = TerrainSettings(source=str(path), void_height_m=0)
     method = (
         "The time to open a terrain that the process has read before, and to cut the true ground and an onboard map "
         f"with SRTM-grade errors, as the mean of {FLIGHTS} starts at random places."

@@ -21,7 +21,7 @@ from gcas.world.terrain.sheet import Sheet
 
 MOST_PATCH_POSTS = 12_000_000
 MOST_SHARED_POSTS = 16_000_000
-WINDOW_CACHE_BYTES = 192 * 2**20
+WINDOW_CACHE_BYTES = 128 * 2**20
 MOST_MISPLACEMENT_M = 5.0
 
 # Rings of points round the middle of a patch, through which its `to_grid` is fitted.

@@ -80,7 +80,7 @@ def block_cache(megabytes: int) -> BlockCache:
     return cached(kept, lock=Lock())(lambda read, block: read(block))
 
 
-_NATIVE_BLOCKS = block_cache(64)
+_NATIVE_BLOCKS = block_cache(192)
 
 
 def in_blocks(read: Reader, size: int = BLOCK_POSTS, cache: BlockCache = _NATIVE_BLOCKS) -> Reader:

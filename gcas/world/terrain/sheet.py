@@ -28,7 +28,7 @@ class Sheet:
         self.mirror_edges = self._edges() if mirror else None
         self._own = in_blocks(mosaic.read)
         self._unfilled = in_blocks(self._read_block)
-        self._filled = in_blocks(self._fill_block)
+        self._fills = in_blocks(self._fill_block)
         self._readers = {(1, 1): mirrored(self._filled, self.mirror_edges) if self.mirror_edges else self._filled}
 
     @cached_property
@@ -52,6 +52,15 @@ class Sheet:
 
     def _fill_block(self, block: Box) -> Posts:
         return fill_block(self._unfilled, block, self.grid.spacing_m, self.grid.enlargement.scale)
+
+    def _filled(self, box: Box) -> Posts:
+        """Only the blocks that have a void are kept a second time."""
+        posts = self._unfilled(box)
+        for block in box.blocks(BLOCK_POSTS) if posts.void.any() else ():
+            shared = block.overlap(box)
+            if posts.void[shared.within(box)].any():
+                posts.heights_m[shared.within(box)] = self._fills(shared).heights_m
+        return posts
 
     def reader(self, strides: tuple[int, int]) -> Reader:
         """Filled posts, of one column and one row in each stride."""
