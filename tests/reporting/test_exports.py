@@ -37,7 +37,7 @@ def test_acmi_holds_the_pose_the_events_and_the_unprotected_flight(result, saved
     assert poses[:, 1:3] == pytest.approx(result.trajectory[order[1:3]].to_numpy(), abs=1e-7)
     assert float(next(fields["CAS"] for _, name, fields in lines if name == "a1")) == pytest.approx(205.8, abs=0.1)
     events = {fields["Event"]: time_s for time_s, _, fields in lines if "Event" in fields}
-    assert events["Bookmark|a1|Fly-up 1"] == 2
+    assert [time_s for event, time_s in events.items() if event.startswith("Bookmark|a1|Fly-up 1")] == [2]
     assert events["Destroyed|a2|"] == pytest.approx(result.recording.unprotected.end_s, abs=1e-3)
     assert "Destroyed|a1|" not in events
 

@@ -37,11 +37,13 @@ def test_a_flyup_in_a_flight_that_stays_clear_is_called_a_nuisance(result, clear
     assert ("nuisance" in narrative.synopsis(recording, SI)) == is_nuisance
 
 
-def test_a_flyup_is_explained_in_either_units(result):
+def test_a_flyup_is_explained_in_either_units(result, eventful):
     row = result.trajectory.iloc[20]
-    assert narrative.explain_flyup(result.recording, 0, AVIATION) == (
-        f"Fly-up 1 began at 2.0 s, {row.clearance_m / 0.3048:,.0f} ft above the ground at {row.airspeed_kcas:.0f} kt "
-        "CAS in a dive of 30°, as the scenario commanded. It was still flying when the run ended."
+    assert narrative.explain_flyup(eventful, 0, AVIATION) == (
+        f"Fly-up 1 (ahead) began at 2.0 s, {row.clearance_m / 0.3048:,.0f} ft above the ground at "
+        f"{row.airspeed_kcas:.0f} kt CAS in a dive of 30°, as the scenario commanded. The escape was ahead at 5 g, "
+        "rolling right. At 5.0 s the escape changed to steep left at 7 g, rolling left. "
+        "It was still flying when the run ended."
     )
     assert f"{row.clearance_m:.0f} m above" in narrative.explain_flyup(result.recording, 0, SI)
 

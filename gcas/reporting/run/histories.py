@@ -17,6 +17,7 @@ CLEARANCE_KNEE_M = 25.0
 """The scale of clearance is even below about this and logarithmic above, so that it shows the buffer and the flight."""
 _CLEARANCE_TICKS = (100, 1000, 10_000, 100_000, 30, 300, 3000, 30_000, 10)
 _LEAST_TICK_GAP = 0.2
+_KEY_WIDTH_IN = 1.05
 _CALM_MPS = 0.05
 _FLOWN: marks.Mark = {"color": BLUE, "linewidth": 1.4, "zorder": 3}
 
@@ -120,7 +121,8 @@ def draw_histories(panels: Sequence[Axes], recording: Recording, units: Units) -
     }
     if keys:
         placing: marks.Mark = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0, "columnspacing": 1}
-        altitude.legend(handles=list(keys.values()), ncols=5, fontsize=8, handlelength=1.4, **placing)
+        across_count = int(altitude.bbox.width / altitude.figure.dpi / _KEY_WIDTH_IN)
+        altitude.legend(handles=list(keys.values()), ncols=across_count, fontsize=8, handlelength=1.4, **placing)
 
 
 def _draw_heights(altitude: Axes, clearance: Axes, recording: Recording, units: Units) -> None:
