@@ -14,8 +14,12 @@ from .api.studies import load_study_result as load_study_result
 from .api.studies import run_study as run_study
 from .core.errors import InputError as InputError
 from .core.exchange import Corridor as Corridor
+from .core.exchange import Guidance as Guidance
 from .core.exchange import Prediction as Prediction
+from .core.exchange import Predictor as Predictor
 from .core.exchange import Situation as Situation
+from .core.exchange import WayOut as WayOut
+from .core.profile import Profile as Profile
 from .core.registry import register_pilot as register_pilot
 from .core.registry import register_predictor as register_predictor
 from .core.registry import register_recovery as register_recovery
@@ -27,9 +31,13 @@ from .scenario.schema import Scenario as Scenario
 from .simulation.unprotected import UnprotectedFlight as UnprotectedFlight
 from .studies.files import load_study as load_study
 from .studies.replay import case_scenarios as case_scenarios
+from .system.assessment.verdict import Trigger as Trigger
 from .system.assessment.verdict import Verdict as Verdict
+from .system.coupling.law import RecoveryLaw as RecoveryLaw
+from .system.coupling.law import StandardRecovery as StandardRecovery
 from .tracks.forecasting.experiment import forecast as forecast
 from .tracks.forecasting.forecaster import load_forecaster as load_forecaster
 from .tracks.replay import replay as replay
+from .world.own_pilot import Pilot as Pilot
 
 __version__: str

@@ -15,7 +15,7 @@ from gcas.scenario.files import ScenarioSource
 from gcas.simulation import loop
 from gcas.simulation import result as plain_result
 from gcas.system.assessment.verdict import Trigger
-from gcas.world.pilot import Pilot
+from gcas.world.own_pilot import Pilot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

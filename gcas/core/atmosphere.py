@@ -1,4 +1,4 @@
-"""The standard atmosphere, and airspeeds in it."""
+"""The standard atmosphere on a hot or cold day, and airspeeds in it."""
 
 import math
 
@@ -6,17 +6,20 @@ from gcas.core.compiled import kernel
 from gcas.core.units import MPS_PER_KT
 
 _SEA_LEVEL_SOUND_MPS = 340.294
+_SEA_LEVEL_K = 288.15
 _TROPOPAUSE_M = 11000.0
 _EARTH_RADIUS_M = 6356766.0
 _RAYLEIGH = 166.92158
 
 
 @kernel
-def air_at(altitude_msl_m: float) -> tuple[float, float]:
+def air_at(altitude_msl_m: float, temperature_offset_c: float) -> tuple[float, float]:
     """The pressure as a share of that at sea level, and the speed of sound in m/s."""
     geopotential_m = altitude_msl_m * _EARTH_RADIUS_M / (_EARTH_RADIUS_M + altitude_msl_m)
-    temperature = 1.0 - min(geopotential_m, _TROPOPAUSE_M) / 44330.8
-    pressure = math.exp(5.25588 * math.log(temperature) - max(geopotential_m - _TROPOPAUSE_M, 0.0) / 6341.6)
+    at_sea_level = 1.0 + temperature_offset_c / _SEA_LEVEL_K
+    temperature = at_sea_level - min(geopotential_m, _TROPOPAUSE_M) / 44330.8
+    above_m = max(geopotential_m - _TROPOPAUSE_M, 0.0)
+    pressure = math.exp(5.25588 * math.log(temperature / at_sea_level) - above_m / (8434.5 * temperature))
     return pressure, _SEA_LEVEL_SOUND_MPS * math.sqrt(temperature)
 
 
@@ -40,8 +43,8 @@ def _mach_from_impact(ratio: float) -> float:
 
 
 @kernel
-def true_airspeed_mps(airspeed_kcas: float, altitude_msl_m: float) -> float:
-    pressure, sound_mps = air_at(altitude_msl_m)
+def true_airspeed_mps(airspeed_kcas: float, altitude_msl_m: float, temperature_offset_c: float) -> float:
+    pressure, sound_mps = air_at(altitude_msl_m, temperature_offset_c)
     return sound_mps * _mach_from_impact(_impact_ratio(airspeed_kcas * MPS_PER_KT / _SEA_LEVEL_SOUND_MPS) / pressure)
 
 

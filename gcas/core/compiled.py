@@ -18,8 +18,10 @@ from gcas.core.kernel_cache import cached_njit
 Floats = NDArray[np.float64]
 Floats32 = NDArray[np.float32]
 Record = Any
-"""One row of a structured array. Kernels and Python alike read its fields by name, as `row["bank_rad"]`."""
+"""One row of a structured array. A kernel reads its fields by name, as `row.bank_rad`."""
 Records = NDArray[np.void]
+Boxed = NDArray[np.void]
+"""A structured array of one row. A kernel takes it five times as fast as it takes the bare row."""
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -44,15 +46,15 @@ def inlined(function: Function) -> Function:
 
 def floats_named(names: str, *others: tuple[Any, ...]) -> np.dtype[np.void]:
     """The type of a record with a float for each of the names, followed by any other NumPy fields."""
-    return np.dtype([*((name, np.float64) for name in names.split()), *others], align=True)
+    return np.dtype([*((name, np.float64) for name in names.split()), *others])
 
 
-def new_record(kind: np.dtype[np.void], **fields: object) -> Record:
+def boxed(kind: np.dtype[np.void], /, **fields: object) -> Boxed:
     """A record that is zero but for the fields given."""
-    record = np.zeros(1, kind)[0]
+    box = np.zeros(1, kind)
     for name, value in fields.items():
-        record[name] = value
-    return record
+        box[name] = value
+    return box
 
 
 @cache

@@ -1,24 +1,93 @@
 """The small values that the four modules hand to one another."""
 
+import math
 from typing import NamedTuple, Protocol
 
 from gcas.core.compiled import Floats
 from gcas.core.state import State, States
 
+PULL_THROUGH = 0.0
+"""The roll direction of a recovery that pulls through the vertical in place of rolling upright."""
+
+
+class WayOut(NamedTuple):
+    """One recovery that the system could fly."""
+
+    escape: str
+    """The name of one of the profile's escapes, which gives the bank and the climb to settle in."""
+    roll_direction: float
+    """1 to roll right, -1 to roll left, and 0 to pull through the vertical instead."""
+    load_factor_g: float
+    """The pull."""
+
 
 class Situation(NamedTuple):
-    """All that a predictor may know."""
+    """All that a predictor or a trigger may know."""
 
     state: State
     """The latest sensed state."""
     history: States
-    """The last ten sensed states, ending with that one. NaN where the sensors dropped out."""
-    escape: str
-    roll_direction: float
-    """1 if the recovery would roll right, -1 if left, and 0 if it would pull through the vertical instead."""
+    """The last ten sensed states, ending with that one, as a NumPy structured array."""
+    way_out: WayOut
+    """The recovery to predict. A trigger is given the one being flown, or else the usual one."""
     latency_s: float = 0.0
+    """The age of the sensed state."""
     noise_level: float = 0.0
     """0 for exact sensors, 1 for the noise of GPS-grade ones."""
+    coasted_s: float = 0.0
+    """How long the sensors have been out, while the state has been carried forward by dead reckoning."""
+    flying_up: bool = False
+    """Whether a fly-up is under way."""
+
+    @property
+    def escape(self) -> str:
+        """The way out's escape."""
+        return self.way_out.escape
+
+    @property
+    def roll_direction(self) -> float:
+        """The way out's roll direction."""
+        return self.way_out.roll_direction
+
+    @property
+    def load_factor_g(self) -> float:
+        """The way out's pull."""
+        return self.way_out.load_factor_g
+
+
+class Guidance(NamedTuple):
+    """What a recovery law wants at one instant. The aircraft's inner loop turns it into stick movements."""
+
+    roll_rad: float
+    """The roll still to do, positive to the right."""
+    load_factor_g: float
+    throttle: float
+    """From 0 to 1."""
+
+
+class SensorGrade(NamedTuple):
+    """What the system is told about its sensors."""
+
+    noise_level: float = 0.0
+    vertical_error_m: float = 0.0
+    """An altitude error that may be there throughout."""
+    vertical_scatter_m: float = 0.0
+    """The allowance for random altitude error."""
+    horizontal_error_m: float = 0.0
+    altitude_sigma_m: float = 0.0
+    position_sigma_m: float = 0.0
+    correlation_s: float = 60.0
+    velocity_sigma_mps: float = 0.0
+    radar_sigma_m: float = 0.0
+
+
+class Reading(NamedTuple):
+    """What the sensors give in one cycle."""
+
+    states: States
+    """One state. It is NaN during a dropout."""
+    latency_s: float = 0.0
+    radar_height_m: float = math.nan
 
 
 class Prediction(NamedTuple):
@@ -37,7 +106,10 @@ class Prediction(NamedTuple):
 
 
 class Predictor(Protocol):
-    def predict(self, situation: Situation) -> Prediction: ...
+    """Answers where the aircraft would go if a recovery began now."""
+
+    def predict(self, situation: Situation) -> Prediction:
+        """Predict the recovery that `situation.way_out` names. It may be asked about several in one cycle."""
 
 
 class Corridor(NamedTuple):
@@ -58,5 +130,3 @@ class Scan(NamedTuple):
     """Whether the corridor leaves the map."""
     on_void: bool
     """Whether the ground there is a filled void."""
-    closing_m: float = 0.0
-    """The clearance that one step onward would lose, if any."""

@@ -66,6 +66,7 @@ def path_axes(
     return dot(velocity_mps, path), path, cross(wing, path), wing
 
 
+@inlined
 def axes_of(state: State) -> Axes:
     return path_axes(
         state.north_mps - state.mean_wind_north_mps,
@@ -84,7 +85,19 @@ def roll_error_rad(lift: Vector, wing: Vector, bank_rad: float) -> float:
 
 
 @inlined
-def bank_meaning(path: Vector) -> float:
+def climb_rad(path: Vector) -> float:
+    return math.asin(clip(-path[2], -1.0, 1.0))
+
+
+@inlined
+def euler_angles_rad(nose: Vector, wing: Vector) -> Vector:
+    """The bank, pitch and heading of a body with these axes."""
+    belly = cross(nose, wing)
+    return math.atan2(wing[2], belly[2]), climb_rad(nose), math.atan2(nose[1], nose[0])
+
+
+@inlined
+def bank_relevance(path: Vector) -> float:
     """1 where bank is well defined, fading to 0 near the vertical, where any direction of pull will do."""
     return clip((math.sqrt(path[0] * path[0] + path[1] * path[1]) - 0.05) / 0.15, 0.0, 1.0)
 

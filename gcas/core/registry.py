@@ -27,6 +27,7 @@ BUILT_IN: dict[PartKind, tuple[str, ...]] = {
     "trigger": ("recovery", "altitude-floor", "time-to-impact", "forecast"),
     "pilot": (
         "hold", "dive", "overbank", "loop", "oblique_loop", "steep_climbing_turn", "unconscious", "follow_terrain",
+        "climb", "stick", "random_stick",
     ),
     "recovery": ("standard",),
 }  # fmt: skip

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from pydantic_core import ErrorDetails
 
 from gcas.core.errors import InputError, suggest
+from gcas.core.sharing import Shared
 from gcas.core.units import KG_PER_LB, M_PER_FT, MPS_PER_KT
 
 # The SI suffix of a key, the other suffix that it takes, and the factor from that to SI.
@@ -46,7 +47,7 @@ def twin_of(si_key: str) -> Twin | None:
     return None
 
 
-class Settings(BaseModel):
+class Settings(Shared, BaseModel):
     """A frozen table. A field is declared once, in SI; its twin in feet, knots or pounds is accepted too."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)

@@ -1,5 +1,6 @@
 """The state of the aircraft, the controls that move it, and the rates at which they are exchanged."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,6 @@ CYCLES_PER_S = 10
 CYCLE_S = 1 / CYCLES_PER_S
 CONTROLS_PER_CYCLE = 3
 CONTROL_S = CYCLE_S / CONTROLS_PER_CYCLE
-STEPS_PER_CONTROL = 4
-STEP_S = CONTROL_S / STEPS_PER_CONTROL
 HISTORY_CYCLES = 10
 
 
@@ -48,6 +47,40 @@ class State(NamedTuple):
     gust_north_mps: float
     gust_east_mps: float
     gust_down_mps: float
+    turbulence_mps: float = 0.0
+    """The root mean square of the quick vertical gusts over the last ten seconds or so."""
+    temperature_offset_c: float = 0.0
+
+    @property
+    def position(self) -> tuple[float, float, float]:
+        """Latitude, longitude and altitude above sea level."""
+        return self.latitude_deg, self.longitude_deg, self.altitude_msl_m
+
+    @property
+    def ground_speed_mps(self) -> float:
+        """The speed along the path, in three dimensions."""
+        return math.hypot(self.north_mps, self.east_mps, self.down_mps)
+
+    @property
+    def wind(self) -> "Wind":
+        """The air at the aircraft."""
+        return Wind._make(getattr(self, name) for name in Wind._fields)
+
+    @property
+    def controls(self) -> "Controls":
+        """Where the stick and throttle are."""
+        return Controls(self.pitch_stick, self.roll_stick, self.throttle)
+
+
+class Wind(NamedTuple):
+    """The fields of a state that describe the moving air."""
+
+    mean_wind_north_mps: float = 0.0
+    mean_wind_east_mps: float = 0.0
+    gust_north_mps: float = 0.0
+    gust_east_mps: float = 0.0
+    gust_down_mps: float = 0.0
+    turbulence_mps: float = 0.0
 
 
 STATE_DTYPE = np.dtype([(name, np.float64) for name in State._fields])
@@ -61,6 +94,16 @@ class Controls(NamedTuple):
     pitch_stick: float
     roll_stick: float
     throttle: float
+
+
+def state_of(states: States) -> State:
+    """The last of some states."""
+    return State._make(states.item(-1))
+
+
+def states_of(*states: State) -> States:
+    """States as the structured array that kernels take."""
+    return np.array(list(states), STATE_DTYPE)
 
 
 def cycle_at(time_s: float) -> int:

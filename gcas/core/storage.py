@@ -28,9 +28,7 @@ def write_json(path: Path, document: Any) -> None:
 
 
 @contextmanager
-def reading_stored(
-    path: Path, cure: str = "Restore it, or make the results again elsewhere."
-) -> Iterator[Path]:
+def reading_stored(path: Path, cure: str = "Restore it, or make the results again elsewhere.") -> Iterator[Path]:
     """Turn a library's complaint about a missing, truncated or damaged file into one message that names it."""
     try:
         yield path

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcas.core.compiled import Floats, Floats32, kernel
+from gcas.core.sharing import Shared
 
 BLOCK_CELLS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
+class Patch(Shared):
     """A window of posts round the aircraft, on the map's own grid.
 
     `heights_m` is C-contiguous, at least 2 x 2, and NaN only off the map. Voids hold a safe height and are marked in

@@ -11,15 +11,16 @@ from scipy.optimize import minimize
 from scipy.stats import binom
 
 from gcas.core.compiled import Floats, Floats32
-from gcas.system.prediction.bounds import FLOOR_M, RAMPS, Bounds, is_imperfect
+from gcas.learning.samples import CONDITIONS, Samples
+from gcas.system.prediction.bounds import FLOOR_M, RAMPS, UNITS, Bounds
 from gcas.system.prediction.point_mass import PATH_POINTS
 
 COVERAGE = (0.999, 0.99)
-"""Below the path, where the ground is, and to its sides."""
+"""Below the path wherever it could meet the ground, and to its sides all along it."""
+COVERAGE_IN_EACH_CONDITION = 0.99
 _CONFIDENCE = 0.9
 _LEVELS = (0.999, 0.995, 0.99, 0.95, 0.9, 0.5)
 _RANGE_SLACK = 0.08
-_UNITS = 32
 _SHAPE_FLIGHTS = 40000
 _DECAY = 14.0
 _TAIL_POWER = 2.0
@@ -44,10 +45,10 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
     inputs = np.pad((rows - mean) / spread, ((0, 0), (0, 1)), constant_values=1)
     excess_m = np.maximum(np.abs(sizes_m) - FLOOR_M[:, :1] / 2, 0.02).reshape(-1, PATH_POINTS).astype(np.float32)
-    ramps, split = RAMPS.astype(np.float32), inputs.shape[1] * _UNITS
+    ramps, split = RAMPS.astype(np.float32), inputs.shape[1] * UNITS
 
     def layers(weights: Floats) -> tuple[Floats, Floats]:
-        return weights[:split].reshape(-1, _UNITS), weights[split:].reshape(_UNITS + 1, -1)
+        return weights[:split].reshape(-1, UNITS), weights[split:].reshape(UNITS + 1, -1)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         hidden, output = (layer.astype(np.float32) for layer in layers(weights))
@@ -70,7 +71,7 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
         gradient = np.concatenate([by_hidden.ravel(), by_output.ravel()], dtype=float)
         return (misfit + penalty) / len(inputs), gradient / len(inputs)
 
-    start = np.random.default_rng(0).normal(0, 0.1, split + (_UNITS + 1) * 2 * len(ramps))
+    start = np.random.default_rng(0).normal(0, 0.1, split + (UNITS + 1) * 2 * len(ramps))
     start[-2 * len(ramps) :] = np.repeat(np.log(np.sqrt(np.mean(sizes_m**2, axis=(0, 2)) + 0.01) / 3), len(ramps))
     hidden, output = layers(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": iterations}).x)
     hidden[:-1][rows.std(axis=0) < 1e-6] = 0.0
@@ -78,18 +79,25 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
     return Bounds(*limits, unscaled, output, np.ones((2, 2)), np.zeros(2))
 
 
-def calibrate(shape: Bounds, features: Floats32, sizes_m: Floats32) -> Bounds:
-    """Size the bound so that, with 90% confidence, it covers the stated share of flights.
+def calibrate(shape: Bounds, samples: Samples, sizes_m: Floats32) -> Bounds:
+    """Size the bound so that, with 90% confidence, it covers the stated share of all flights.
 
-    Exact and imperfect sensors are sized apart, since a late one can miss the pilot letting go.
+    It is widened until it also covers 99% in each condition. Exact and imperfect sensors are sized apart, since a late
+    one can miss the pilot letting go.
     """
     unit = replace(shape, quantiles=np.ones((2, 2)))
-    sigma_m = np.array([unit.at(window)[:2] for window in features]) - FLOOR_M
-    scores = ((sizes_m - FLOOR_M) / sigma_m).max(axis=2)
-    imperfect = np.array([is_imperfect(window) for window in features])
-    groups = scores[~imperfect], scores[imperfect if imperfect.any() else ~imperfect]
-    sized = np.array([[_quantile(group[:, axis], wanted) for axis, wanted in enumerate(COVERAGE)] for group in groups])
-    return replace(shape, quantiles=sized[..., 0].copy(), coverage=sized[..., 1].min(axis=0))
+    ratios = (sizes_m - FLOOR_M) / (np.array([unit.at(window)[:2] for window in samples.features]) - FLOOR_M)
+    scores = np.take_along_axis(ratios[:, 0], samples.contact_points, axis=1).max(axis=1), ratios[:, 1].max(axis=1)
+    imperfect = samples.conditions[:, CONDITIONS.index("imperfect sensors")]
+    quantiles, coverage = np.empty((2, 2)), np.empty((2, 2))
+    for sensors, rows in enumerate((~imperfect, imperfect if imperfect.any() else ~imperfect)):
+        for axis, wanted in enumerate(COVERAGE):
+            overall, coverage[sensors, axis] = _quantile(scores[axis][rows], wanted)
+            groups = [scores[axis][rows & among] for among in samples.conditions.T if (rows & among).any()]
+            quantiles[sensors, axis] = max(
+                overall, *(np.quantile(group, COVERAGE_IN_EACH_CONDITION, method="higher") for group in groups)
+            )
+    return replace(shape, quantiles=quantiles, coverage=coverage.min(axis=0))
 
 
 def _quantile(scores: Floats, wanted: float) -> tuple[float, float]:

@@ -11,7 +11,12 @@ from gcas.learning.problem import DEEP_NETWORKS
 from gcas.reporting.style import new_figure, save_figure, styled
 from gcas.system.prediction.catalogue import BUILT_IN
 
-_CONDITIONS = {"calm": "Calm air", "gusty": "Turbulence or gusts", "imperfect_sensors": "Noisy, late sensors"}
+_CONDITIONS = {
+    "calm": "Calm air",
+    "mismatch": "Calm air, mismatched aircraft",
+    "gusty": "Turbulence or gusts",
+    "imperfect_sensors": "Noisy, late sensors",
+}
 _COLUMNS = {
     "lowest_rms_m": "Lowest point, RMS",
     "lowest_optimistic_99_m": "Optimistic 99th percentile",

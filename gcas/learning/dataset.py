@@ -11,13 +11,16 @@ from gcas.core.storage import replacing
 from gcas.learning.flights import Flights, fly_batch
 from gcas.learning.jobs import run_jobs
 
-Part = Literal[
-    "training", "hard", "edge", "aerobatic", "validation", "calibration", "test", "oracle-calibration", "oracle-test"
-]
+Part = Literal["training", "hard", "edge", "aerobatic", "validation", "calibration", "test"]
 _STREAMS: dict[Part, int] = {
-    "training": 0, "edge": 1, "calibration": 2, "validation": 3, "oracle-calibration": 4, "oracle-test": 5, "hard": 6,
-    "test": 7, "aerobatic": 8,
-}  # fmt: skip
+    "training": 0,
+    "edge": 1,
+    "calibration": 2,
+    "validation": 3,
+    "hard": 6,
+    "test": 7,
+    "aerobatic": 8,
+}
 BATCH_FLIGHTS = 100
 
 
@@ -36,7 +39,7 @@ def flights_of(
 
 
 def _fly_to(path: Path, profile: Profile, seed: tuple[int, ...], part: Part) -> None:
-    flights = fly_batch(profile, seed, BATCH_FLIGHTS, focus=part, blind_too=part.startswith("oracle"))
+    flights = fly_batch(profile, seed, BATCH_FLIGHTS, focus=part, other_settings=part not in ("calibration", "test"))
     with replacing(path) as scratch:
         np.savez(scratch, **flights._asdict())
 

@@ -9,7 +9,8 @@ from scipy.stats import binomtest
 
 from gcas.core.compiled import Floats
 from gcas.core.exchange import Prediction
-from gcas.learning.samples import Case
+from gcas.learning.calibration import COVERAGE_IN_EACH_CONDITION
+from gcas.learning.samples import CONDITIONS, Case
 from gcas.system.assessment.predicted_path import lowest_point_m
 
 _DESCENT_SINE = math.sin(math.radians(10))
@@ -35,11 +36,11 @@ def lowest_point_errors(cases: Sequence[Case], predictions: Sequence[Prediction]
 
 
 def coverage(cases: Sequence[Case], predictions: Sequence[Prediction], stated: Sequence[float]) -> dict[str, Any]:
-    """How many flights left the bound anywhere along their path, and the chance of so many if it held as stated."""
+    """How many flights left the bound, and the chance of so many if it held as stated."""
     escapes = np.zeros(2, int)
     for case, prediction in zip(cases, predictions, strict=True):
         error_m = case.flown_at(prediction.times_s) - prediction.path_m
-        escapes[0] += np.any(-error_m[:, 2] > prediction.vertical_bound_m)
+        escapes[0] += np.any((-error_m[:, 2] > prediction.vertical_bound_m)[case.contact_points(prediction.times_s)])
         escapes[1] += np.any(np.hypot(error_m[:, 0], error_m[:, 1]) > prediction.horizontal_bound_m)
     return {
         side: {
@@ -63,17 +64,25 @@ def score(
         return lowest_point_errors([cases[row] for row in rows], [predictions[row] for row in rows])
 
     return {
-        "calm": among(exact, on_exact, lambda case: not case.gusty),
-        "gusty": among(exact, on_exact, lambda case: case.gusty),
+        "calm": among(exact, on_exact, lambda case: not (case.air or case.mismatched)),
+        "mismatch": among(exact, on_exact, lambda case: case.mismatched and not case.air),
+        "gusty": among(exact, on_exact, lambda case: case.air > 0),
         "imperfect_sensors": among(mixed, on_mixed, lambda case: not case.exact),
         "bound": coverage(mixed, on_mixed, stated),
+        "bound_by_condition": {
+            name: coverage(
+                [mixed[row] for row in rows], [on_mixed[row] for row in rows], [COVERAGE_IN_EACH_CONDITION] * 2
+            )
+            for name, flown_in in zip(CONDITIONS, np.array([case.conditions for case in mixed]).T, strict=True)
+            if (rows := np.flatnonzero(flown_in).tolist())
+        },
         "fallback_share": float(np.mean([prediction.fallback for prediction in on_mixed])),
     }
 
 
 def _descends(case: Case) -> bool:
     state = case.situation.state
-    return state.down_mps >= _DESCENT_SINE * math.hypot(state.north_mps, state.east_mps, state.down_mps)
+    return state.down_mps >= _DESCENT_SINE * state.ground_speed_mps
 
 
 def _rms(values: Floats) -> float:

@@ -16,7 +16,7 @@ from gcas.core.storage import read_json, write_json
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.card import write_card
 from gcas.learning.dataset import Part
-from gcas.learning.finishing import calibrated_model, model_scores, oracle_model
+from gcas.learning.finishing import calibrated_model, model_scores
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Recipe
 from gcas.learning.tuning import SEARCHES, TRIAL_EPOCHS, TRIAL_ROWS, tune
@@ -50,7 +50,7 @@ def train(
     `c-cla` uses the aircraft's stored settings, unless there are none or `tuning_evaluations` asks for a new search.
     """
     names = list(dict.fromkeys(["kinematic", *map(canonical_name, predictors)]))
-    profile = load_profile(aircraft).recovering_at(load_factor_g)
+    profile = load_profile(aircraft).recovering_with(load_factor_g=load_factor_g)
     _check_request(names, flights, epochs, profile.recovery.load_factor_g, profile.limits.max_load_factor_g)
     folder = Path(out or default_folder(aircraft, load_factor_g))
     workshop = Workshop(profile, flights, Path(work or folder / ".work").absolute())
@@ -60,7 +60,7 @@ def train(
     except Timeout:
         raise InputError(f"{workshop.root}: another training is using this folder.") from None
     with lock:
-        _prepare_data(workshop, "oracle" in names, workers)
+        _prepare_data(workshop, workers)
         recipes = {name: replace(RECIPE, epochs=epochs, seed=seed) for name in names if name in NETWORKS}
         tuning = None
         if "c-cla" in recipes:
@@ -90,6 +90,8 @@ def default_folder(aircraft: str, load_factor_g: float | None) -> Path:
 
 def _check_request(names: list[str], flights: int, epochs: int, load_factor_g: float, most_g: float) -> None:
     for name in names:
+        if name == "oracle":
+            raise InputError("--predictors: 'oracle' needs no training.")
         if name not in BUILT_IN:
             raise InputError(f"--predictors: gcas cannot train '{name}'. {suggest(name, BUILT_IN)}")
     if not 100 <= flights <= MAX_FLIGHTS:
@@ -102,10 +104,9 @@ def _check_request(names: list[str], flights: int, epochs: int, load_factor_g: f
         raise InputError(NEEDS_TENSORFLOW)
 
 
-def _prepare_data(workshop: Workshop, for_oracle: bool, workers: int | None) -> None:
+def _prepare_data(workshop: Workshop, workers: int | None) -> None:
     sampled: tuple[Part, ...] = (*LEARNT_FROM, "validation", "calibration")
-    oracle: tuple[Part, ...] = ("oracle-calibration", "oracle-test") if for_oracle else ()
-    for part in (*sampled, *oracle):
+    for part in sampled:
         workshop.flown(part, workers)
     workshop.flown("test", workers)
     run_jobs([lambda: workshop.constants], "Fitting the point mass", workers)
@@ -129,9 +130,6 @@ def _search(workshop: Workshop, evaluations: int, workers: int | None) -> dict[s
 
 def _make(workshop: Workshop, name: str, recipe: Recipe | None, kinematic: Model) -> tuple[Model, dict[str, Any]]:
     record: dict[str, Any] = {"name": name, "flights": workshop.flights}
-    if name == "oracle":
-        model, scores = oracle_model(workshop)
-        return model, record | {"scores": scores}
     model = kinematic
     if recipe is not None:
         training = asdict(workshop.trained(name, recipe))

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from gcas.core.compiled import Floats
 from gcas.core.profile import Profile
 from gcas.core.storage import read_json, replacing, write_json
 from gcas.learning.dataset import Part, flights_of
@@ -30,11 +29,9 @@ _SHARES: dict[Part, float] = {
     "hard": 14 / 50,
     "edge": 9 / 50,
     "aerobatic": 5 / 50,
-    "validation": 10 / 50,
+    "validation": 7 / 50,
     "calibration": 9 / 50,
-    "test": 10 / 50,
-    "oracle-calibration": 1.5 / 50,
-    "oracle-test": 0.5 / 50,
+    "test": 6 / 50,
 }
 _FEWEST_FLIGHTS = 30
 
@@ -73,14 +70,14 @@ class Workshop:
         return flights_of(part, self.count(part), self.profile, seed, self._flights_folder, workers)
 
     def cases(self, part: Part, imperfect_share: float = IMPERFECT_SHARE) -> list[Case]:
-        return sense_flights(self.flown(part), self.profile, imperfect_share, list(_SHARES).index(part))
+        return sense_flights(self.flown(part), imperfect_share, list(_SHARES).index(part))
 
     @cached_property
-    def constants(self) -> Floats:
+    def constants(self) -> dict[str, float]:
         path = self.folder / "point-mass.json"
         if not path.exists():
-            write_json(path, fit_point_mass(self.cases("training"), self.profile).tolist())
-        return np.array(read_json(path))
+            write_json(path, fit_point_mass(self.cases("training", 0.0), self.profile))
+        return dict(read_json(path))
 
     def samples(self, part: Part) -> Samples:
         """Every flight sensed exactly, and then every flight sensed imperfectly."""
@@ -97,7 +94,8 @@ class Workshop:
         learnt = [np.concatenate(pair) for pair in zip(*map(self.samples, LEARNT_FROM), strict=True)]
         order = np.random.default_rng(_DATA_SEED).permutation(len(learnt[0]))
         importance = np.tile(np.array(_AXIS_IMPORTANCE, np.float32), PATH_POINTS - 1)
-        return Problem(learnt[0][order], learnt[1][order], *self.samples("validation"), importance)
+        valid = self.samples("validation")
+        return Problem(learnt[0][order], learnt[1][order], valid.features, valid.corrections_m, importance)
 
     def trained(self, name: str, recipe: Recipe) -> Trained:
         path = self.folder / f"{name}-{digest(asdict(recipe))}.json"

@@ -11,9 +11,9 @@ from gcas.core import bundled
 from gcas.core.errors import InputError, suggest
 from gcas.core.profile import bundled_aircraft, load_profile
 from gcas.core.settings import parse_table, read_toml, same_name, written_path
-from gcas.scenario.limits import check_limits
+from gcas.scenario.limits import check_limits, check_parts
 from gcas.scenario.overrides import apply_overrides
-from gcas.scenario.schema import Scenario
+from gcas.scenario.schema import Scenario, StoredSettings
 from gcas.scenario.terrain import BUNDLED_TERRAIN
 
 ScenarioSource = str | os.PathLike[str] | Mapping[str, Any] | Scenario
@@ -25,6 +25,8 @@ _PATH_KEYS = {
     ("aircraft", "model"): tuple(bundled_aircraft()),
     ("wind", "draws_file"): (),
     ("gcas", "predictor"): None,
+    ("gcas", "calibration"): (),
+    **{("stored", key): () for key in StoredSettings.model_fields},
 }
 
 
@@ -44,6 +46,7 @@ def load_scenario(source: ScenarioSource, overrides: Mapping[str, Any] | None = 
     table = apply_overrides({"pilot": [{"fly": "hold"}]} | table, overrides or {})
     scenario = parse_table(Scenario, anchor_paths(table, Path.cwd()), origin)
     try:
+        check_parts(scenario)
         check_limits(scenario, load_profile(scenario.aircraft.model))
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
@@ -70,7 +73,7 @@ def anchor_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         path = folder / written_path(value)
         if name := same_name(written, names or ()):
             table[section][key] = name
-        elif "/" in written or (names is not None and ("." in written or path.exists())):
+        elif "/" in written or (names is not None and ("." in written or not names or path.exists())):
             table[section][key] = str(path.resolve())
         else:
             table[section][key] = written
@@ -80,8 +83,9 @@ def anchor_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
 def scenario_toml(scenario: Scenario) -> str:
     """The scenario with every default filled in. Running it repeats the run exactly."""
     profile = load_profile(scenario.aircraft.model)
-    table = scenario.model_dump(mode="json", exclude_none=True)
+    script = tuple(entry.settled_for(profile) for entry in scenario.pilot)
+    table = scenario.model_copy(update={"pilot": script}).model_dump(mode="json", exclude_none=True)
     table["aircraft"].setdefault("mass_kg", profile.limits.usual_mass_kg)
     table["gcas"].setdefault("load_factor_g", profile.recovery.load_factor_g)
     table["gcas"].setdefault("escapes", list(profile.recovery.escapes))
-    return tomli_w.dumps(table)
+    return tomli_w.dumps({key: value for key, value in table.items() if value not in ({}, [])})

@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from gcas.core.profile import Profile
 from gcas.core.registry import BUILT_IN, PartName, canonical_name
-from gcas.core.settings import Settings, any_spelling
-from gcas.scenario.environment import SensorSettings, WindSettings
-from gcas.scenario.pilot import ENDLESS, PilotSettings, ReactionSettings
+from gcas.core.settings import Settings
+from gcas.scenario.environment import AtmosphereSettings, SensorSettings, WindSettings
+from gcas.scenario.pilot import PilotSettings, ReactionSettings
+from gcas.scenario.surprises import Fault, MismatchSettings
 from gcas.scenario.terrain import MapSettings, TerrainSettings
 
 MAX_DURATION_S = 7200
 DEFAULT_PREDICTOR = "c-cla"
-TriggerName = Literal["recovery", "altitude-floor", "time-to-impact", "forecast"]
+LAW_KEYS = ("load_factor_g", "full_load_factor_g", "onset_g_per_s", "roll_rate_limit_deg_per_s", "pull_from_bank_deg")
 
 
 class AircraftSettings(Settings):
@@ -71,18 +73,32 @@ class GcasSettings(Settings):
     """Whether the system may warn and fly up."""
     predictor: str = DEFAULT_PREDICTOR
     """A predictor's name, or the folder of a trained model."""
-    trigger: Annotated[TriggerName, any_spelling(TriggerName)] = "recovery"
-    """What decides to fly up. All but "recovery" are baselines."""
+    calibration: str | None = None
+    """A folder written by `gcas calibrate`, whose bound replaces that of a predictor of your own."""
+    trigger: Annotated[str, AfterValidator(lambda name: canonical_name("trigger", name))] = "recovery"
+    """What decides to fly up: "recovery", "altitude-floor", "time-to-impact", "forecast" or your own."""
+    recovery: Annotated[str, AfterValidator(lambda name: canonical_name("recovery", name))] = "standard"
+    """The recovery law: "standard", or the name of your own."""
     minimum_clearance_m: float = Field(8.0, ge=0, le=5000)
     """The part of the buffer that the user sets."""
-    bound_scale: float | None = Field(None, ge=0, le=10)
-    """How much of the predictor's error bound to allow: by default 0.7 if it covers 99.5% of flights, else all."""
+    bound_scale: float = Field(1.0, ge=0, le=10)
+    """How much of the predictor's error bound the buffer allows for."""
     warning_s: float = Field(5.0, ge=0, le=10)
     """How long before a fly-up the warning begins."""
     skip_when_high: bool = True
     """Whether to spare a built-in predictor while no recovery could come near the ground."""
     load_factor_g: float | None = Field(None, ge=1.2, le=15)
-    """The pull of the recovery. By default the profile's, which is what its networks were trained for."""
+    """The usual pull of the recovery. This and the next five keys are by default the profile's."""
+    full_load_factor_g: float | None = Field(None, ge=1.2, le=15)
+    """The pull when nothing else clears the ground. It is never less than the usual one."""
+    onset_g_per_s: float | None = Field(None, ge=0.2, le=100)
+    """How fast the pull may build."""
+    roll_rate_limit_deg_per_s: float | None = Field(None, ge=5, le=720)
+    """How fast the recovery may roll."""
+    pull_from_bank_deg: float | None = Field(None, ge=15, le=180)
+    """The roll still to do when the pull is half in."""
+    climb_deg: float | None = Field(None, ge=0, le=60)
+    """The climb of the aircraft's first escape, which leads straight ahead."""
     escapes: tuple[str, ...] | None = Field(None, min_length=1, max_length=9)
     """Those of the aircraft's escapes that the system may fly, such as ["ahead"]. By default, all of them."""
     command_flyup_at_s: float | None = Field(None, ge=0)
@@ -91,6 +107,29 @@ class GcasSettings(Settings):
     """The height above the ground at which "altitude-floor" fires."""
     time_to_impact_s: float = Field(6.0, gt=0, le=20)
     """The time before impact at which "time-to-impact" and "forecast" fire."""
+
+    def applied_to(self, profile: Profile) -> Profile:
+        """The profile with these settings of the law, and only the escapes that may be flown."""
+        escapes = dict(profile.recovery.escapes)
+        if self.climb_deg is not None:
+            first = next(iter(escapes))
+            escapes[first] = escapes[first].model_copy(update={"climb_deg": self.climb_deg})
+        escapes = {name: escape for name, escape in escapes.items() if name in (self.escapes or escapes)}
+        return profile.recovering_with(
+            escapes=escapes if escapes != profile.recovery.escapes else None,
+            **{key: getattr(self, key) for key in LAW_KEYS},
+        )
+
+
+class StoredSettings(Settings):
+    """Arrays in .npy files, which a run stores beside its scenario so that it can be repeated exactly."""
+
+    stick_file: str | None = None
+    """Flown in place of the script. A row is 1/30 s of pitch stick, roll stick, throttle and override switch."""
+    pilot_draws_file: str | None = None
+    """Standard normal draws for "random_stick", five to a move, used before the seed's own."""
+    sensor_draws_file: str | None = None
+    """Standard normal draws for the sensors' noise, a row to a cycle, used before the seed's own."""
 
 
 class Scenario(Settings):
@@ -103,7 +142,7 @@ class Scenario(Settings):
     duration_s: float = Field(60.0, gt=0, le=MAX_DURATION_S)
     """How long to fly."""
     seed: int = Field(1, ge=0, lt=2**63)
-    """Seeds the wind, the sensors and the map error, each in its own stream."""
+    """Seeds the wind, the sensors, the map error and a random pilot, each in its own stream."""
     aircraft: AircraftSettings = AircraftSettings()
     terrain: TerrainSettings
     map: MapSettings = MapSettings()
@@ -111,21 +150,29 @@ class Scenario(Settings):
     pilot: tuple[PilotSettings, ...] = Field((PilotSettings(fly="hold"),), min_length=1, max_length=1000)
     reaction: ReactionSettings = ReactionSettings()
     wind: WindSettings = WindSettings()
+    atmosphere: AtmosphereSettings = AtmosphereSettings()
+    mismatch: MismatchSettings = MismatchSettings()
     sensors: SensorSettings = SensorSettings()
+    faults: tuple[Fault, ...] = Field((), max_length=100)
     gcas: GcasSettings = GcasSettings()
+    stored: StoredSettings = StoredSettings()
 
     @property
     def own_parts(self) -> tuple[PartName, ...]:
         """The parts that it names and that are not built in. A trained model's folder is data, not a part."""
         predictor = canonical_name("predictor", self.gcas.predictor)
         named = [] if Path(predictor).is_absolute() else [PartName("predictor", predictor)]
-        return tuple(part for part in named if part.name not in BUILT_IN[part.kind])
+        named += [PartName("trigger", self.gcas.trigger), PartName("recovery", self.gcas.recovery)]
+        named += [] if self.stored.stick_file else [PartName("pilot", entry.fly) for entry in self.pilot]
+        return tuple(part for part in dict.fromkeys(named) if part.name not in BUILT_IN[part.kind])
 
     @model_validator(mode="after")
     def _everything_is_reached(self) -> Self:
         for index, entry in enumerate(self.pilot[:-1]):
-            if entry.fly in ENDLESS and entry.duration_s is None:
-                raise ValueError(f"pilot.{index}: '{entry.fly}' never ends by itself. Give it a duration_s.")
+            if entry.is_endless:
+                raise ValueError(
+                    f"pilot.{index}: '{entry.fly}' never ends by itself. Give it a duration_s or until_ key."
+                )
         if (self.gcas.command_flyup_at_s or 0) >= self.duration_s:
             raise ValueError(f"gcas.command_flyup_at_s must be less than duration_s, {self.duration_s:g}.")
         return self

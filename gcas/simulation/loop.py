@@ -1,26 +1,39 @@
 """The closed loop: sense, assess, hand over, fly."""
 
 import math
-from typing import ClassVar
+from collections.abc import Sequence
+from copy import copy, deepcopy
+from functools import partial
+from typing import ClassVar, NamedTuple, Self
 
 from gcas.core.compiled import Floats
-from gcas.core.exchange import Situation
-from gcas.core.state import CYCLES_PER_S, cycle_at
+from gcas.core.exchange import Reading
+from gcas.core.profile import load_profile
+from gcas.core.state import Controls, State, cycle_at
+from gcas.scenario.environment import SensorSettings
 from gcas.scenario.files import ScenarioSource, load_scenario
 from gcas.scenario.schema import Scenario
-from gcas.simulation.record import Cycle, FlyUp, describe_flyup
-from gcas.simulation.result import Result
-from gcas.system.assembly import System, assemble, escapes_of
-from gcas.system.assessment.release import Release
-from gcas.system.assessment.verdict import STAND_DOWN, Trigger, Verdict
-from gcas.system.coupling.handover import Handover
-from gcas.system.coupling.law import choose_roll_direction
-from gcas.system.prediction.catalogue import profile_flown
-from gcas.world.contact import Outcome
-from gcas.world.pilot import Pilot, ScriptedPilot
+from gcas.simulation.oracle import Oracle
+from gcas.simulation.record import Cycle
+from gcas.simulation.result import Provenance, Result
+from gcas.system.assembly import System
+from gcas.system.assessment.verdict import Trigger, Verdict
+from gcas.system.flyups import FlyUp
+from gcas.world.own_pilot import OwnPilot, Pilot, RecordedPilot, checked_controls
+from gcas.world.pilot import ScriptedPilot
+from gcas.world.randomness import GivenDraws, stored_draws, stream
+from gcas.world.sensors import Sensors
+from gcas.world.terrain import open_onboard_map
 from gcas.world.world import World
 
-_SWITCHED_OFF = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan)
+SWITCHED_OFF = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan)
+
+
+class Parting(NamedTuple):
+    """The moment at which a fly-up took the aircraft, and the pilot as they then were."""
+
+    cycle: int
+    pilot: ScriptedPilot | OwnPilot
 
 
 class Simulation:
@@ -35,91 +48,183 @@ class Simulation:
         pilot: Pilot | None = None,
         trigger: Trigger | None = None,
         wind_draws: Floats | None = None,
+        draws: GivenDraws | None = None,
     ) -> None:
         self.scenario = scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-        profile = profile_flown(scenario.aircraft.model, scenario.gcas.predictor)
-        self.profile = profile = profile.recovering_at(scenario.gcas.load_factor_g)
-        self.world = world = World(scenario, profile, wind_draws)
-        self._pilot = pilot or ScriptedPilot(scenario.pilot, scenario.reaction, profile, world.state, world.ground)
-        self._handover = Handover(profile, scenario.gcas.command_flyup_at_s)
-        self._system = assemble(scenario, profile, world, self._handover, trigger) if scenario.gcas.enabled else None
-        self._release = Release(self.profile.release_margin_m)
-        self._first_escape = escapes_of(scenario, profile)[0]
-        self._last_cycle = cycle_at(scenario.duration_s)
-        self._verdict = _SWITCHED_OFF
+        given = stored_draws(scenario) | dict(draws or {})
+        if wind_draws is not None:
+            given["wind"] = wind_draws
+        self.profile = profile = load_profile(scenario.aircraft.model)
+        self.world = world = World(scenario, profile, given.get("wind"))
+        self._sensors = Sensors(scenario.sensors, scenario.seed, scenario.faults, given.get("sensors"))
+        self._pilot: ScriptedPilot | OwnPilot
+        if pilot is not None:
+            self._pilot = OwnPilot(pilot, type(pilot).__name__)
+        elif scenario.stored.stick_file:
+            self._pilot = OwnPilot(RecordedPilot(scenario.stored.stick_file), "recorded")
+        else:
+            self._pilot = ScriptedPilot(scenario, profile, world.state, given.get("pilot"))
+        self.system = self._assemble(trigger) if scenario.gcas.enabled else None
+        self.last_cycle = cycle_at(scenario.duration_s)
+        """The run ends here, unless the ground ends it sooner."""
+        self.partings: list[Parting] | None = None
+        """If this is made a list, each fly-up adds to it, so that the flight can be flown on without that fly-up."""
+        self._verdict, self._was_flying_up = SWITCHED_OFF, False
         self._cycles: list[Cycle] = []
-        self._flyups: list[FlyUp] = []
-        self._given = wind_draws, tuple(name for name, own in (("pilot", pilot), ("trigger", trigger)) if own)
+        self._reading: Reading | None = None
+        prepared = self.system.prepared if self.system and self.system.uses_predictor else None
+        self._provenance = Provenance(
+            given,
+            self._pilot.name if isinstance(self._pilot, OwnPilot) else None,
+            None if trigger is None else type(trigger).__name__,
+            calibrated=bool(prepared and (prepared.bounds or prepared.is_built_in)),
+        )
+
+    def _assemble(self, trigger: Trigger | None) -> System:
+        scenario = self.scenario
+        onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
+        oracle = partial(Oracle, self.world)
+        return System(scenario.gcas, scenario.aircraft, onboard, self._sensors.grade, trigger=trigger, oracle=oracle)
 
     @property
     def flying_up(self) -> bool:
-        return self._handover.autopilot is not None
+        """Whether the system has the controls."""
+        return self.system is not None and self.system.handover.autopilot is not None
+
+    @property
+    def flyups(self) -> list[FlyUp]:
+        return self.system.flyups if self.system else []
+
+    @property
+    def cycles(self) -> Sequence[Cycle]:
+        """Those flown so far."""
+        return self._cycles
 
     @property
     def time_s(self) -> float:
-        return (self.world.cycle - 1 + self.world.contact.share) / CYCLES_PER_S
+        """The time that has been flown."""
+        return self.world.time_s
+
+    @property
+    def state(self) -> State:
+        """The true state now."""
+        return self.world.state
 
     @property
     def finished(self) -> bool:
-        return self.world.cycle >= self._last_cycle or self.world.contact.outcome is not Outcome.NO_IMPACT
+        """Whether the run has reached its end, the ground or the edge of the map."""
+        return self.world.cycle >= self.last_cycle or not self.world.is_flying
 
-    def step(self) -> Cycle:
-        """Decide on the present cycle and fly it. Returns what was known and decided at its start."""
-        if self.finished:
+    def sense(self) -> Reading:
+        """What the sensors give now. The next step uses the same reading."""
+        if self._reading is None:
+            world = self.world
+            self._reading = self._sensors.sense(world.plant.now, world.state, world.contact.terrain_msl_m)
+        return self._reading
+
+    def step(self, controls: Controls | None = None) -> Cycle:
+        """Decide on the present cycle of 0.1 s, and fly it.
+
+        Args:
+            controls: These take the pilot's place for this cycle. During a fly-up the system flies, as ever.
+
+        Returns:
+            What was known and decided at the start of the cycle.
+        """
+        world, system, pilot = self.world, self.system, self._pilot
+        if world.cycle >= self.last_cycle or not world.is_flying:
             raise RuntimeError("The run has ended: check `finished` before each step.")
-        world, handover, time_s = self.world, self._handover, self.time_s
-        override = self._pilot.observe(time_s, world.state, self._verdict.warning, handover.autopilot is not None)
-        if system := self._system:
-            situation = self._sense()
-            valid = math.isfinite(sum(situation.state))
-            self._verdict = verdict = system.trigger.assess(situation, system.scanner) if valid else STAND_DOWN
-            if verdict.fire or handover.is_engaged:
-                self._hand_over(system, situation, override)
-        self._cycles.append(cycle := Cycle(time_s, world.state, world.contact, self._verdict, self.flying_up))
-        world.advance((handover.autopilot or self._pilot).controls)
+        held = None if controls is None else checked_controls(controls, "Simulation.step")
+        time_s, state, autopilot = world.time_s, world.state, None
+        override = pilot.observe(time_s, state, world.ground, self._verdict.warning, self._was_flying_up)
+        if system is None:
+            if self._reading is None and self._sensors.has_memory:
+                self.sense()
+            cycle = Cycle(time_s, state, world.contact, SWITCHED_OFF, None, override)
+        else:
+            self._verdict = verdict = system.assess(self.sense())
+            if verdict.fire or system.handover.is_engaged:
+                system.hand_over(world.cycle, override, state)
+                autopilot = system.handover.autopilot
+                self._note_hand_over(autopilot is not None)
+            navigator = system.navigator
+            cycle = Cycle(
+                time_s, state, world.contact, verdict, autopilot.way_out if autopilot else None, override,
+                navigator.coasted_cycles > 0 and verdict.valid, navigator.doubt_m, navigator.disagreement,
+            )  # fmt: skip
+        self._cycles.append(cycle)
+        self._reading = None
+        if held is None or autopilot:
+            world.advance((autopilot or pilot).fly)
+        else:
+            self._provenance = self._provenance if self._provenance.stepped else self._provenance._replace(stepped=True)
+            world.advance(lambda _: held)
         return cycle
 
-    def _sense(self) -> Situation:
-        sensors, autopilot = self.world.sensors, self._handover.autopilot
-        state, history = sensors.sense(self.world.state)
-        escape = autopilot.escape if autopilot else self._first_escape
-        return Situation(state, history, escape, choose_roll_direction(state), sensors.latency_s, sensors.noise_level)
+    def _note_hand_over(self, flying_up: bool) -> None:
+        if flying_up and not self._was_flying_up and self.partings is not None:
+            self.partings.append(Parting(self.world.cycle, deepcopy(self._pilot)))
+        elif self._was_flying_up and not flying_up:
+            self._pilot.take_back(self.time_s, self.world.state, self.world.ground)
+        self._was_flying_up = flying_up
 
-    def _hand_over(self, system: System, situation: Situation, override: bool) -> None:
-        verdict, time_s = self._verdict, self.time_s
-        escape = verdict.escape or self._first_escape
-        roll_direction = situation.roll_direction if verdict.roll_direction is None else verdict.roll_direction
-        straight_ahead = situation.escape == escape == self._first_escape
-        change = self._handover.update(
-            self.world.cycle,
-            fire=verdict.fire,
-            release=self.flying_up and self._release.is_due(situation.state, verdict, straight_ahead),
-            override=override,
-            escape=escape,
-            roll_direction=roll_direction,
-            switch=verdict.switch,
+    def left_alone(self, parting: Parting, reusing: World | None = None) -> Self:
+        """The same flight with the system switched off, just as one of its fly-ups was about to begin."""
+        twin = copy(self)
+        twin.system, twin.partings, twin._verdict, twin._was_flying_up, twin._reading = (
+            None,
+            None,
+            SWITCHED_OFF,
+            False,
+            None,
         )
-        if change in ("triggered", "commanded"):
-            self._release = Release(self.profile.release_margin_m)
-            chosen = situation._replace(escape=escape, roll_direction=roll_direction)
-            self._flyups.append(describe_flyup(time_s, change, chosen, verdict, system.predictor))
-        elif change == "switched":
-            self._flyups[-1] = self._flyups[-1]._replace(switches=(*self._flyups[-1].switches, (time_s, escape)))
-        elif change:
-            self._flyups[-1] = self._flyups[-1]._replace(end_s=time_s, ended_by=change)
+        twin.world, twin._pilot = self.world.branch(parting.cycle, reusing), deepcopy(parting.pilot)
+        twin._sensors = Sensors(SensorSettings(), 0)
+        twin._cycles = [
+            *self._cycles[: parting.cycle],
+            Cycle(twin.time_s, twin.state, twin.world.contact, SWITCHED_OFF),
+        ]
+        # The pilot has already observed that cycle.
+        twin.world.advance(twin._pilot.fly)
+        return twin
+
+    def branch(self) -> Self:
+        """A copy that carries on independently, in the same air and with the same sensor noise.
+
+        Returns:
+            The copy, which has a pilot and a system of its own. `copy.deepcopy` gives the same.
+        """
+        return deepcopy(self)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        twin = memo[id(self)] = copy(self)
+        # The record so far never changes, so only the lists are copied.
+        memo[id(self._cycles)], memo[id(self._provenance)] = list(self._cycles), self._provenance
+        memo[id(self._verdict)] = self._verdict
+        if self.system:
+            memo[id(self.system.flyups)] = list(self.system.flyups)
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
 
     def run(self) -> Result:
-        """Fly to the end."""
-        while not self.finished:
-            self.step()
+        """Fly to the end, and return the result."""
+        world, step = self.world, self.step
+        while world.cycle < self.last_cycle and world.is_flying:
+            step()
         return self.result()
 
     def result(self) -> Result:
         """The run so far."""
         world = self.world
-        last = Cycle(self.time_s, world.state, world.contact, self._verdict, self.flying_up)
+        way_out = self._cycles[-1].way_out if self._cycles else None
+        last = Cycle(self.time_s, world.state, world.contact, self._verdict, way_out)
         return self.result_class(
-            self.scenario, [*self._cycles, last], list(self._flyups), world.peak_load_factor_g, *self._given
+            self.scenario,
+            [*self._cycles, last],
+            list(self.flyups),
+            world.peak_load_factor_g,
+            self._provenance,
+            list(world.past.controls),
         )
 
 

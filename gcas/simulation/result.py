@@ -1,20 +1,41 @@
 """The result of one run."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gcas.core.compiled import Floats
-from gcas.core.state import CYCLES_PER_S, State
+from gcas.core.profile import load_profile
+from gcas.core.state import CONTROLS_PER_CYCLE, CYCLE_S, CYCLES_PER_S, State
 from gcas.scenario.schema import Scenario
-from gcas.simulation.record import Cycle, FlyUp
+from gcas.simulation.record import Cycle
 from gcas.simulation.tabulated import Tabulated
+from gcas.system.flyups import FlyUp
 from gcas.system.prediction.catalogue import canonical_name
+from gcas.world.randomness import GivenDraws
 
 FORMAT = 1
+_AIR_KEYS = {"from_deg", "speed_mps", "turbulence", "follows_terrain"}
+
+
+class Provenance(NamedTuple):
+    """What a run was flown with, beyond its scenario."""
+
+    draws: GivenDraws
+    """Those that were used before the seed's."""
+    pilot: str | None = None
+    """The name of a pilot that took the place of the script."""
+    trigger: str | None = None
+    """The name of a trigger that took the place of the scenario's."""
+    stepped: bool = False
+    """Whether the caller gave the controls for any cycle."""
+    calibrated: bool = False
+    """Whether the predictor's bound was measured."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,15 +45,36 @@ class Result(Tabulated):
     """One for each cycle, and a last for the instant at which the run ended."""
     flyups: list[FlyUp]
     peak_load_factor_g: float
-    wind_draws: Floats | None = None
-    """Those that the caller gave in place of the scenario's."""
-    stand_ins: tuple[str, ...] = ()
-    """Which of "pilot" and "trigger" the caller gave in place of the scenario's."""
+    provenance: Provenance
+    controls: Sequence[Sequence[float]] = ()
+    """Those flown in each control period, by whoever had the aircraft."""
+
+    @property
+    def stand_ins(self) -> tuple[str, ...]:
+        """Which of "pilot" and "trigger" the caller gave in place of the scenario's."""
+        given = self.provenance
+        has_pilot = given.stepped or given.pilot not in (None, "recorded")
+        return tuple(part for part, stands_in in (("pilot", has_pilot), ("trigger", given.trigger)) if stands_in)
+
+    @property
+    def stick_inputs(self) -> Floats | None:
+        """The rows of a stick file that repeats the run, if a pilot written in Python flew any of it."""
+        own_entries = any(part.kind == "pilot" for part in self.scenario.own_parts)
+        if not (self.controls and (self.provenance.pilot or self.provenance.stepped or own_entries)):
+            return None
+        overrides = np.repeat([cycle.override for cycle in self.cycles], CONTROLS_PER_CYCLE)
+        return np.asarray(np.nan_to_num(np.column_stack([self.controls, overrides[: len(self.controls)]])))
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """As summary.json."""
-        last, settings = self.cycles[-1], self.scenario.gcas
+        last, scenario, settings, given = self.cycles[-1], self.scenario, self.scenario.gcas, self.provenance
+        trigger, piloted = (
+            given.trigger or settings.trigger,
+            [cycle for cycle in self.cycles[:-1] if not cycle.flying_up],
+        )
+        predicts = trigger == "recovery" and not given.trigger
+        script = [given.pilot] if given.pilot else [entry.fly for entry in scenario.pilot]
         verdicts = [cycle.verdict for cycle in self.cycles[:-1]]
         scans = [verdict.scan for verdict in verdicts if verdict.scan]
         return {
@@ -43,10 +85,20 @@ class Result(Tabulated):
             "min_clearance_m": _number(min(cycle.contact.least_clearance_m for cycle in self.cycles)),
             "peak_load_factor_g": self.peak_load_factor_g,
             "enabled": settings.enabled,
-            "predictor": canonical_name(settings.predictor),
-            "trigger": settings.trigger,
+            "predictor": canonical_name(settings.predictor) if predicts else None,
+            "trigger": trigger,
+            "recovery": settings.recovery,
+            "pilots": script + ["Simulation.step"] * given.stepped,
+            "bound_scale": settings.bound_scale if predicts else None,
+            "calibrated": given.calibrated if predicts else None,
             "flyups": [_flyup_summary(flyup) for flyup in self.flyups],
             "first_warning_s": next((cycle.time_s for cycle in self.cycles if cycle.verdict.warning), None),
+            "warning_share": sum(bool(cycle.verdict.warning) for cycle in piloted) / max(len(piloted), 1),
+            "coasted_s": sum(cycle.coasting for cycle in self.cycles) / CYCLES_PER_S,
+            "height_disagreements": list(_disagreements(self.cycles[:-1])),
+            "air": scenario.wind.model_dump(include=_AIR_KEYS) | scenario.atmosphere.model_dump(),
+            "mismatch": scenario.mismatch.model_dump(),
+            "faults": [fault.model_dump(exclude_none=True) for fault in scenario.faults],
             "fallback_share": sum(verdict.fallback for verdict in verdicts) / max(len(scans), 1),
             "stood_down_s": sum(not verdict.valid for verdict in verdicts) / CYCLES_PER_S,
             "gear_down": self.scenario.aircraft.gear_down,
@@ -57,20 +109,27 @@ class Result(Tabulated):
     @cached_property
     def columns(self) -> dict[str, Floats]:
         """The trajectory as plain arrays, which spares the import of pandas."""
-        times_s, states, contacts, verdicts, flying_up = zip(*self.cycles, strict=True)
-        state = State._make(np.array(states).T)
-        terrain_m = np.array([contact.terrain_msl_m for contact in contacts])
-        wind_mps = np.array(state[-5:-3]) + state[-3:-1]
-        air_mps = np.array(state[3:6]) - [*wind_mps, state.gust_down_mps]
+        every: Any = Cycle._make(zip(*self.cycles, strict=True))
+        state: Any = State._make(np.array(every.state).T)
+        verdicts, ways = (
+            every.verdict,
+            [way or verdict.way_out for way, verdict in zip(every.way_out, every.verdict, strict=True)],
+        )
+        terrain_m = np.array([contact.terrain_msl_m for contact in every.contact])
+        wind_mps = state.mean_wind_north_mps + state.gust_north_mps, state.mean_wind_east_mps + state.gust_east_mps
+        air_mps = np.array([state.north_mps, state.east_mps, state.down_mps]) - [*wind_mps, state.gust_down_mps]
+        escapes = {
+            name: index for index, name in enumerate(load_profile(self.scenario.aircraft.model).recovery.escapes)
+        }
         columns = {
-            "time_s": times_s,
+            "time_s": every.time_s,
             "latitude_deg": state.latitude_deg,
             "longitude_deg": state.longitude_deg,
             "altitude_msl_m": state.altitude_msl_m,
             "clearance_m": state.altitude_msl_m - terrain_m,
             "airspeed_kcas": state.airspeed_kcas,
             "load_factor_g": state.load_factor_g,
-            "flyup_active": np.array(flying_up, int),
+            "flyup_active": [int(way is not None) for way in every.way_out],
             "warning": [int(verdict.warning) for verdict in verdicts],
             "stood_down": [int(not verdict.valid) for verdict in verdicts],
             "time_to_flyup_s": _finite([verdict.time_to_flyup_s for verdict in verdicts]),
@@ -88,8 +147,26 @@ class Result(Tabulated):
             "wind_east_mps": wind_mps[1],
             "wind_down_mps": state.gust_down_mps,
             **{name: getattr(state, name) for name in ("pitch_stick", "roll_stick", "throttle")},
+            "escape": [escapes.get(way.escape, math.nan) if way else math.nan for way in ways],
+            "roll_direction": [way.roll_direction if way else math.nan for way in ways],
+            "recovery_load_factor_g": [way.load_factor_g if way else math.nan for way in ways],
+            "fallback": [int(verdict.fallback) for verdict in verdicts],
+            "coasting": np.array(every.coasting, int),
+            "height_doubt_m": every.height_doubt_m,
         }
         return {name: np.asarray(values) for name, values in columns.items()}
+
+
+def _disagreements(cycles: Sequence[Cycle]) -> Iterator[dict[str, Any]]:
+    for found_by, group in groupby(cycles, lambda cycle: cycle.disagreement and cycle.disagreement[0]):
+        if found_by:
+            during = list(group)
+            yield {
+                "start_s": during[0].time_s,
+                "end_s": round(during[-1].time_s + CYCLE_S, 6),
+                "size_m": max((cycle.disagreement[1] for cycle in during if cycle.disagreement), key=abs),
+                "found_by": found_by,
+            }
 
 
 def _depends_on_void(cycle: Cycle) -> bool:
@@ -104,8 +181,8 @@ def _flyup_summary(flyup: FlyUp) -> dict[str, Any]:
         "predicted_lowest_msl_m": _number(flyup.predicted_lowest_msl_m),
         "cause": flyup.cause,
         "ended_by": flyup.ended_by,
-        "escape": flyup.situation.escape,
-        "switches": [{"time_s": time_s, "escape": escape} for time_s, escape in flyup.switches],
+        **flyup.situation.way_out._asdict(),
+        "switches": [{"time_s": time_s, **way_out._asdict()} for time_s, way_out in flyup.switches],
         "predicted_clearance_m": _number(verdict.clearance_m),
         "buffer_m": _number(verdict.buffer.total_m),
         "buffer": {item: _number(size_m) for item, size_m in verdict.buffer._asdict().items()},

@@ -1,57 +1,70 @@
-"""Flying one recovery to its end, outside the loop: for training data and for the oracle."""
+"""Flying a recovery on from a world, outside the loop. The oracle, the judge and the training flights all use this."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 
-from gcas.core.compiled import Floats
+from gcas.core.compiled import Floats, kernel
+from gcas.core.exchange import WayOut
 from gcas.core.geometry import degrees_to_offset, local_scales
 from gcas.core.profile import Profile
-from gcas.core.state import CONTROL_S, CONTROLS_PER_CYCLE, CYCLE_S, State, cycle_at
+from gcas.core.state import CONTROL_S, CONTROLS_PER_CYCLE, State, cycle_at
 from gcas.system.coupling.autopilot import Autopilot
+from gcas.system.coupling.law import RecoveryLaw
 from gcas.system.prediction.point_mass import MAX_LOOK_AHEADS
-from gcas.world.plant import Plant, Wind
+from gcas.world.contact import Outcome
+from gcas.world.wind import Winds
+from gcas.world.world import World
 
 _GUST_MEMORY_S = 2.0
 
 
-def fly_recovery(
-    plant: Plant, profile: Profile, state: State, autopilot: Autopilot, air: Sequence[Wind], past_bottom_s: float
-) -> list[State]:
-    """The state at each cycle, for the look-ahead or until `past_bottom_s` after the lowest point if that is later."""
-    look_ahead_s = profile.recovery.look_ahead_s
-    states, last_cycle = [state], cycle_at(look_ahead_s)
-    for cycle in range(cycle_at(MAX_LOOK_AHEADS * look_ahead_s)):
-        for wind in air[cycle * CONTROLS_PER_CYCLE : (cycle + 1) * CONTROLS_PER_CYCLE]:
-            state = plant.fly(autopilot.controls(state), wind)
+def roll_out(
+    world: World, profile: Profile, law: RecoveryLaw, way_out: WayOut, air: Iterator[Winds] | None = None
+) -> Iterator[State]:
+    """The state after each cycle of a way out, through the ground if need be. It ends only if the flight diverges."""
+    fly = Autopilot(profile, law, way_out).fly
+    while True:
+        world.advance(fly, next(air) if air else None)
+        if world.contact.outcome is Outcome.DIVERGED:
+            return
+        yield world.state if world.is_flying else world.plant.state()
+
+
+def over_look_ahead(start: State, flown: Iterator[State], look_ahead_s: float, past_bottom_s: float) -> list[State]:
+    """The states for the look-ahead, or until `past_bottom_s` after the lowest point if that is later."""
+    states, last_cycle, past_bottom = [start], cycle_at(look_ahead_s), cycle_at(past_bottom_s)
+    for cycle, state in zip(range(1, cycle_at(MAX_LOOK_AHEADS * look_ahead_s) + 1), flown, strict=False):
         states.append(state)
-        if state.down_mps > 0:
-            last_cycle = max(last_cycle, cycle + round(past_bottom_s / CYCLE_S))
-        if cycle + 1 >= last_cycle or not math.isfinite(state.altitude_msl_m):
+        if state.down_mps > 0 and cycle + past_bottom > last_cycle:
+            last_cycle = cycle + past_bottom
+        if cycle >= last_cycle:
             break
     return states
 
 
-def steady_air(state: State, duration_s: float) -> list[Wind]:
+def steady_air(state: State) -> Iterator[Winds]:
     """The best guess at the air to come: the mean wind, and the present gust dying away."""
-    mean, gust = state[-5:-3], state[-3:]
-    periods = cycle_at(duration_s) * CONTROLS_PER_CYCLE
-    if not any(gust):
-        return [(*mean, *gust)] * periods
-    decay = np.exp(-np.arange(periods) * CONTROL_S / _GUST_MEMORY_S)
-    return [(*mean, *row) for row in np.outer(decay, gust).tolist()]
+    mean_north_mps, mean_east_mps, north_mps, east_mps, down_mps, turbulence_mps = state.wind
+    for first in count(0, CONTROLS_PER_CYCLE):
+        shares = (math.exp(-(first + period) * CONTROL_S / _GUST_MEMORY_S) for period in range(CONTROLS_PER_CYCLE))
+        yield [
+            (mean_north_mps, mean_east_mps, s * north_mps, s * east_mps, s * down_mps, turbulence_mps) for s in shares
+        ]
 
 
 def offsets_m(origin: State, states: Sequence[State]) -> Floats:
     """North, east and up of each state from the origin."""
-    scales = local_scales(origin.latitude_deg, origin.altitude_msl_m)
-    return np.array(
-        [
-            (
-                *degrees_to_offset(scales, latitude - origin.latitude_deg, longitude - origin.longitude_deg),
-                altitude_m - origin.altitude_msl_m,
-            )
-            for latitude, longitude, altitude_m in (state[:3] for state in states)
-        ]
+    return _offsets_m(
+        np.array([state.position for state in states]) - origin.position, origin.latitude_deg, origin.altitude_msl_m
     )
+
+
+@kernel
+def _offsets_m(changes: Floats, latitude_deg: float, altitude_msl_m: float) -> Floats:
+    scales = local_scales(latitude_deg, altitude_msl_m)
+    for change in changes:
+        change[0], change[1] = degrees_to_offset(scales, change[0], change[1])
+    return changes

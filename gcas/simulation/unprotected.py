@@ -1,99 +1,177 @@
 """Measuring an encounter by flying it: whether it can be recovered, and the latest fly-up that avoids the ground."""
 
 import math
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import product
+from typing import Self
 
 from gcas.core.compiled import Floats
+from gcas.core.exchange import WayOut
+from gcas.core.profile import Profile
 from gcas.core.state import CYCLES_PER_S, cycle_at
-from gcas.scenario.schema import Scenario
+from gcas.scenario.schema import GcasSettings, Scenario
 from gcas.simulation.loop import Simulation
-from gcas.system.coupling.autopilot import Autopilot
-from gcas.system.coupling.law import roll_directions
+from gcas.simulation.probing import Prober
+from gcas.simulation.result import Result
+from gcas.system.coupling.law import StandardRecovery, make_law
 from gcas.world.contact import Outcome
-from gcas.world.plant import Snapshot
+from gcas.world.randomness import GivenDraws
 
 RECOVERABLE_CLEARANCE_M = 30.0
 EARLIEST_FLYUP_S = 1.0
 NUISANCE_CLEARANCE_M = 60.0
+_CARRIED_ON_S, _GENTLY_CARRIED_ON_S = 30.0, 60.0
 _GRAZE_LEAD_S = 3.0
-_STRIDE_CYCLES = 8
+_STRIDE_CYCLES, _FIRST_STRIDE_CYCLES = 8, 3
+_CLIMBED_AWAY_M = 150.0
+
+
+def carried_on_cycles(profile: Profile) -> int:
+    """For how long after a fly-up begins both flights are judged."""
+    return cycle_at(_CARRIED_ON_S if profile.limits.aerobatic else _GENTLY_CARRIED_ON_S)
 
 
 class UnprotectedFlight:
-    """A scenario flown with the system off, and the fly-ups that could have branched from it."""
+    """A scenario flown with the system off, and the fly-ups that could have branched from it.
 
-    def __init__(self, scenario: Scenario, wind_draws: Floats | None = None) -> None:
+    Args:
+        scenario: Its recovery law is the one with which the latest fly-up is found.
+        wind_draws: Standard normal draws for the air, used before the seed's own.
+        draws: The same for any source of randomness, by its name.
+    """
+
+    def __init__(self, scenario: Scenario, wind_draws: Floats | None = None, draws: GivenDraws | None = None) -> None:
         switched_off = scenario.model_copy(update={"gcas": scenario.gcas.model_copy(update={"enabled": False})})
-        self._simulation = simulation = Simulation(switched_off, wind_draws=wind_draws)
-        self._snapshots: list[Snapshot] = []
+        self._adopt(Simulation(switched_off, wind_draws=wind_draws, draws=draws))
+        self.fly_to(self.simulation.last_cycle)
+
+    @classmethod
+    def of(cls, simulation: Simulation) -> Self:
+        """From a simulation that the system has not touched."""
+        flight = cls.__new__(cls)
+        flight._adopt(simulation)
+        return flight
+
+    def _adopt(self, simulation: Simulation) -> None:
+        self.simulation, self.prober = simulation, Prober(simulation.world)
+        self._latest: dict[object, int | None] = {}
+
+    def fly_to(self, cycle: int) -> None:
+        """Carry the flight on, if it has not got so far."""
+        simulation = self.simulation
+        simulation.last_cycle = max(cycle, simulation.world.cycle)
         while not simulation.finished:
-            self._snapshots.append(simulation.world.plant.snapshot(simulation.world.state))
             simulation.step()
-        self.result = simulation.result()
-        self._flown: dict[tuple[int, float], bool] = {}
+
+    def carry_on_after(self, flyups_s: Iterable[float]) -> None:
+        """Fly on for the judged time after each of some fly-ups, so that the end of a run decides no verdict."""
+        for flyup_s in flyups_s:
+            self.fly_to(cycle_at(flyup_s) + carried_on_cycles(self.simulation.profile))
+
+    @property
+    def result(self) -> Result:
+        """The flight so far."""
+        return self.simulation.result()
 
     @property
     def is_encounter(self) -> bool:
-        return self.result.cycles[-1].contact.outcome is Outcome.IMPACT
+        """Whether it hits the ground."""
+        return self.simulation.world.contact.outcome is Outcome.IMPACT
+
+    def least_clearance_m(self, first_cycle: int, last_cycle: int) -> float:
+        """Between the starts of two cycles."""
+        world, cycles = self.simulation.world, self.simulation.cycles
+        contacts = [cycle.contact for cycle in cycles[first_cycle + 1 : last_cycle + 1]] + [world.contact] * (
+            world.cycle <= last_cycle
+        )
+        return min((contact.least_clearance_m for contact in contacts), default=math.inf)
 
     @property
     def grazes_early(self) -> bool:
         """Whether it comes within 30 m of the ground over 3 s before it hits, which leaves reaction time no meaning."""
-        early = self.result.cycles[: max(cycle_at(self.result.cycles[-1].time_s - _GRAZE_LEAD_S), 0)]
-        return any(cycle.contact.least_clearance_m < RECOVERABLE_CLEARANCE_M for cycle in early)
-
-    @cached_property
-    def recoverable(self) -> bool:
-        """Whether some fly-up, 1 s or more after the start, clears the ground by 30 m."""
-        cycles = range(cycle_at(EARLIEST_FLYUP_S), len(self._snapshots))
-        # Only a failure needs every cycle. Success is likeliest early, but not so early as to meet other ground.
-        likely = cycles[max(len(cycles) - cycle_at(self._simulation.profile.recovery.look_ahead_s), 0) :]
-        return self.is_encounter and any(
-            self.clears(cycle, RECOVERABLE_CLEARANCE_M) for cycle in (*likely[::_STRIDE_CYCLES], *cycles)
+        return (
+            self.least_clearance_m(-1, cycle_at(self.simulation.time_s - _GRAZE_LEAD_S) - 1) < RECOVERABLE_CLEARANCE_M
         )
 
+    @property
+    def recoverable(self) -> bool:
+        """Whether one of the profile's own escapes, begun 1 s or more after the start, clears the ground by 30 m."""
+        return self.is_encounter and self._recoverable
+
     @cached_property
+    def _recoverable(self) -> bool:
+        profile, flown = self.simulation.profile, self.simulation.cycles
+        law, usual_g = StandardRecovery(profile), profile.recovery.load_factor_g
+        cycles = range(cycle_at(EARLIEST_FLYUP_S), len(flown))
+        # Only a failure needs every cycle. Success is likeliest early, but not so early as to meet other ground.
+        likely = cycles[max(len(cycles) - cycle_at(profile.recovery.look_ahead_s), 0) :]
+        for cycle in dict.fromkeys((*likely[::_STRIDE_CYCLES], *cycles[:: 4 * _STRIDE_CYCLES], *cycles)):
+            ways = [way._replace(load_factor_g=usual_g) for way in law.ways_out(flown[cycle].state)]
+            if self.prober.clears(cycle, profile, law, ways, RECOVERABLE_CLEARANCE_M):
+                return True
+        return False
+
+    @property
     def latest_flyup_s(self) -> float | None:
-        """Found by striding back from the impact and then halving. None if there is no impact, or no escape."""
+        """The latest fly-up that ends somewhere safe. None if there is no impact, or no escape."""
+        return self.latest_near_s(None)
+
+    def latest_near_s(
+        self, flyup_s: float | None, settings: GcasSettings | None = None, flown: WayOut | None = None
+    ) -> float | None:
+        """The same, searched for from a fly-up that was flown, or else back from the impact."""
         if not self.is_encounter:
             return None
-        too_late = len(self._snapshots)
-        for early_enough in [*range(too_late - _STRIDE_CYCLES, 0, -_STRIDE_CYCLES), 0]:
-            if self.clears(early_enough, 0.0):
-                while too_late - early_enough > 1:
-                    middle = (early_enough + too_late) // 2
-                    early_enough, too_late = (middle, too_late) if self.clears(middle, 0.0) else (early_enough, middle)
-                return early_enough / CYCLES_PER_S
-            too_late = early_enough
-        return None
+        settings, cycles = settings or self.simulation.scenario.gcas, self.simulation.cycles
+        profile = settings.applied_to(self.simulation.profile)
+        key = settings.recovery, profile.recovery.model_dump_json()
+        if key not in self._latest:
+            law, best = make_law(settings.recovery, profile), [flown]
 
-    def reaction_time_s(self, flyup_s: float | None) -> float | None:
-        """The time that a fly-up left to spare. None where that has no meaning."""
-        if flyup_s is None or self.grazes_early or self.latest_flyup_s is None:
+            def clears(cycle: int) -> bool:
+                ways = sorted(law.ways_out(cycles[cycle].state), key=lambda way: way != best[0])
+                found = self.prober.clears(cycle, profile, law, ways, 0.0)
+                best[0] = found or best[0]
+                return found is not None
+
+            self._latest[key] = _last_that(clears, len(cycles) if flyup_s is None else cycle_at(flyup_s), len(cycles))
+        latest = self._latest[key]
+        return None if latest is None else latest / CYCLES_PER_S
+
+    def reaction_time_s(
+        self, flyup_s: float | None, settings: GcasSettings | None = None, flown: WayOut | None = None
+    ) -> float | None:
+        """The time that a fly-up left to spare. None where that has no meaning, as for one in an earlier approach."""
+        if flyup_s is None or not self.is_encounter or self.grazes_early or self._climbs_away_after(cycle_at(flyup_s)):
             return None
-        return round(self.latest_flyup_s - flyup_s, 6)
+        latest_s = self.latest_near_s(flyup_s, settings, flown)
+        return None if latest_s is None else round(latest_s - flyup_s, 6)
 
-    def clears(self, cycle: int, margin_m: float) -> bool:
-        """Whether any escape, begun at a cycle and held for the look-ahead, stays more than a margin above ground."""
-        if (cycle, margin_m) not in self._flown:
-            ways = product(self._simulation.profile.recovery.escapes, roll_directions(self._snapshots[cycle].state))
-            self._flown[cycle, margin_m] = any(self.least_clearance_m(cycle, *way, margin_m) > margin_m for way in ways)
-        return self._flown[cycle, margin_m]
+    def _climbs_away_after(self, first: int) -> bool:
+        """Whether a descent that was under way ends, and the aircraft climbs clear, before it comes down again."""
+        states = [cycle.state for cycle in self.simulation.cycles[first:]]
+        lowest_m, has_climbed = math.inf, False
+        for state in states if states and states[0].down_mps > 0.0 else ():
+            lowest_m = min(lowest_m, state.altitude_msl_m)
+            has_climbed = has_climbed or state.altitude_msl_m > lowest_m + _CLIMBED_AWAY_M
+            if has_climbed and state.down_mps > 0.0:
+                return True
+        return False
 
-    def least_clearance_m(self, cycle: int, escape: str, roll_direction: float, give_up_m: float = 0.0) -> float:
-        """Fly one branch, in the same air, until it is sure to clear or has come down to `give_up_m`."""
-        world, profile = self._simulation.world, self._simulation.profile
-        state, least_m = self._snapshots[cycle].state, math.inf
-        world.plant.restore(self._snapshots[cycle])
-        autopilot = Autopilot(profile, escape, roll_direction)
-        held_cycles = cycle_at(profile.recovery.look_ahead_s)
-        for later in range(cycle, cycle + held_cycles):
-            state, contact, _ = world.fly_cycle(world.plant, state, autopilot.controls, world.air_of(later))
-            least_m = 0.0 if contact.outcome is Outcome.DIVERGED else min(least_m, contact.least_clearance_m)
-            if least_m <= give_up_m or contact.outcome is Outcome.LEFT_TERRAIN:
-                break
-            climbing_away = state.down_mps < 0 < state.pitch_rate_radps and abs(state.bank_rad) < 1.0
-            if climbing_away and state.altitude_msl_m - world.ground(state).highest_m > least_m:
-                break
-        return least_m
+
+def _last_that(clears: Callable[[int], bool], guess: int, too_late: int) -> int | None:
+    """Stride away from a guess, by ever longer steps while it clears and by even ones while it does not, then halve."""
+    early_enough, trial, stride = None, guess + _FIRST_STRIDE_CYCLES, _FIRST_STRIDE_CYCLES
+    while trial < too_late and clears(trial):
+        early_enough, stride = trial, 2 * stride if early_enough else stride
+        trial += stride
+    too_late, stride = min(trial, too_late), _FIRST_STRIDE_CYCLES
+    while early_enough is None:
+        if too_late == 0:
+            return None
+        trial, stride = max(too_late - stride, 0), _STRIDE_CYCLES
+        early_enough, too_late = (trial, too_late) if clears(trial) else (None, trial)
+    while too_late - early_enough > 1:
+        middle = (early_enough + too_late) // 2
+        early_enough, too_late = (middle, too_late) if clears(middle) else (early_enough, middle)
+    return early_enough

@@ -13,7 +13,7 @@ AXES = ("north", "east", "up")
 ERRORS = (*(f"{measure}_{axis}_m" for measure in ("rmse", "mae") for axis in AXES), "lowest_point_error_m")
 
 
-class Recovery(NamedTuple):
+class FlownRecovery(NamedTuple):
     """The predicted points of a fly-up, until its escape ends, and where the aircraft really was at each."""
 
     times_s: Floats
@@ -23,9 +23,9 @@ class Recovery(NamedTuple):
     """Positive where the aircraft went lower than predicted. None if the escape ended before its lowest point."""
 
 
-def first_recovery(result: Result) -> Recovery | None:
+def first_recovery(result: Result) -> FlownRecovery | None:
     """None if there was no fly-up, or no prediction triggered it."""
-    flyup = result.flyups[0] if result.flyups and result.scenario.gcas.trigger == "recovery" else None
+    flyup = result.flyups[0] if result.flyups and result.summary["predictor"] else None
     if flyup is None or flyup.prediction is None:
         return None
     end_s = flyup.switches[0][0] if flyup.switches else flyup.end_s
@@ -37,7 +37,7 @@ def first_recovery(result: Result) -> Recovery | None:
         return None
     times_s, lowest = flyup.prediction.times_s[compared], int(flown_m[:, 2].argmin())
     bottomed_out = lowest < len(cycles) - 1 and flyup.prediction.path_m[:, 2].argmin() <= len(times_s)
-    return Recovery(
+    return FlownRecovery(
         times_s,
         flyup.prediction.path_m[compared],
         np.column_stack([np.interp(times_s, flown_s, axis) for axis in flown_m.T]),

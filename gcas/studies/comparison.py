@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from gcas.simulation.loop import Simulation
 from gcas.simulation.result import Result
 from gcas.simulation.unprotected import UnprotectedFlight
 from gcas.studies.accuracy import AXES, first_recovery, prediction_errors, recovery_clearance_m
-from gcas.studies.arm_names import BASELINES, STANDARD_TRIGGER, arm_keys, arm_name, names_a_trigger, usual_spelling
+from gcas.studies.arm_names import BASELINES, arm_keys, arm_name, names_a_trigger, usual_spelling
 from gcas.studies.cases import arms_of, draw_case, landmark_scenarios, scenario_of
 from gcas.studies.cost import cost_per_call_us
 from gcas.studies.files import StudySource, load_study
@@ -29,9 +29,9 @@ from gcas.studies.parts import part_sources
 from gcas.studies.results import StudyResult, Summarised
 from gcas.studies.runner import Progress, run_study
 from gcas.studies.store import read_table
-from gcas.studies.summary_types import BoundUse, ComparedRun, ComparisonSummary, RunOutcome, UnprotectedRun
+from gcas.studies.summary_types import ComparedRun, ComparisonSummary, RunOutcome, UnprotectedRun
 from gcas.studies.tables import SYSTEM_OFF
-from gcas.system.prediction.catalogue import BUILT_IN, make_predictor, trained_model, usual_bound_scale
+from gcas.system.prediction.catalogue import BUILT_IN, trained_model
 from gcas.system.prediction.forecast import Forecast
 
 _FILES = _SCENARIO, _TRAJECTORIES, _RECOVERIES = "scenario.toml", "trajectories.parquet", "recoveries.parquet"
@@ -80,6 +80,7 @@ def compare(source: ScenarioSource, predictors: Sequence[str] | None = None) -> 
     simulations = {name: Simulation(arm) for name, arm in arms.items()}
     results = {name: simulation.run() for name, simulation in simulations.items()}
     unprotected = UnprotectedFlight(scenario)
+    unprotected.carry_on_after(flyup.start_s for result in results.values() for flyup in result.flyups[:1])
     summary = ComparisonSummary(
         title=scenario.title,
         own_parts=part_sources(part for arm in arms.values() for part in arm.own_parts),
@@ -102,12 +103,12 @@ def compare(source: ScenarioSource, predictors: Sequence[str] | None = None) -> 
 def usable_predictors(scenario: Scenario) -> list[str]:
     """The scenario's own, and every bundled predictor and baseline for which its aircraft has the models."""
     aircraft, own = scenario.aircraft.model, arm_name(scenario)
-    profile = load_profile(aircraft).recovering_at(scenario.gcas.load_factor_g)
+    profile = load_profile(aircraft)
 
     def has_models(name: str) -> bool:
         try:
-            if name in BUILT_IN:
-                trained_model(name, aircraft, profile)
+            if name in BUILT_IN and name != "oracle":
+                trained_model(name, aircraft)
             elif name == "forecast":
                 Forecast(aircraft, profile)
         except InputError:
@@ -146,26 +147,12 @@ def compare_study(
 def _describe(result: Result, unprotected: UnprotectedFlight) -> ComparedRun:
     first_s = result.flyups[0].start_s if result.flyups else None
     return ComparedRun.model_validate(
-        dict(_bound(result.scenario))
-        | {key: value for key, value in result.summary.items() if key not in ("format", "title")}
+        {key: value for key, value in result.summary.items() if key not in ("format", "title")}
         | {"first_flyup_s": first_s, "reaction_time_s": unprotected.reaction_time_s(first_s)}
         | {"recovery_clearance_m": recovery_clearance_m(result)}
         | prediction_errors(result)
         | {"cost_per_call_us": cost_per_call_us(result.scenario) if result.flyups else None}
     )
-
-
-def _bound(scenario: Scenario) -> BoundUse:
-    settings, aircraft = scenario.gcas, scenario.aircraft.model
-    if settings.trigger != STANDARD_TRIGGER:
-        return BoundUse()
-    profile = load_profile(aircraft).recovering_at(settings.load_factor_g)
-    # The oracle needs a world to be made in, and its model holds its bounds.
-    predictor: Any = (trained_model if settings.predictor == "oracle" else make_predictor)(
-        settings.predictor, aircraft, profile
-    )
-    scale = usual_bound_scale(predictor) if settings.bound_scale is None else settings.bound_scale
-    return BoundUse(bound_scale=scale, calibrated=getattr(predictor, "bounds", None) is not None)
 
 
 def _recovery_table(result: Result) -> pd.DataFrame:

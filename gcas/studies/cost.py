@@ -5,8 +5,6 @@ from statistics import median
 
 from gcas.scenario.schema import Scenario
 from gcas.simulation.loop import Simulation
-from gcas.system.assembly import assemble
-from gcas.system.coupling.handover import Handover
 
 _MOST_CALLS = 200
 _BUDGET_S = 0.2
@@ -19,10 +17,9 @@ def cost_per_call_us(scenario: Scenario) -> float | None:
     simulation = Simulation(scenario)
     while not (simulation.finished or simulation.flying_up):
         simulation.step()
-    if not (flyups := simulation.result().flyups) or flyups[0].prediction is None:
+    if not (flyups := simulation.flyups) or not (simulation.system and simulation.system.prepared):
         return None
-    profile = simulation.profile
-    predictor = assemble(scenario, profile, simulation.world, Handover(profile, None), None).predictor
+    predictor = simulation.system.prepared.predictor
     times_s: list[float] = []
     while len(times_s) < 3 or (len(times_s) < _MOST_CALLS and sum(times_s) < _BUDGET_S):
         began_s = time.perf_counter()

@@ -9,8 +9,8 @@ from gcas.core.errors import InputError
 from gcas.scenario.schema import Scenario
 from gcas.studies.cases import Arm, arms_of, draw_case, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
+from gcas.studies.findings import judge_for
 from gcas.studies.fingerprint import flown_keys
-from gcas.studies.judging import Judge
 from gcas.studies.results import stored_study
 from gcas.studies.rows import Row
 from gcas.studies.schema import MAX_ROWS, Study
@@ -30,14 +30,14 @@ def case_scenarios(source: StudySource, case: int, arm: int | None = None) -> li
     Returns:
         For each arm, its `predictor` and `swept` values, and the scenario that repeats its row.
     """
-    study, judge = load_study(source), Judge(reaction_time=False)
+    study = load_study(source)
     arms = arms_of(study)
     if not 0 <= case < MAX_ROWS:
         raise InputError(f"case: cases are numbered from 0 to {MAX_ROWS - 1:,} at most.")
     if arm is not None and not 0 <= arm < len(arms):
         raise InputError(f"arm: this study's arms are numbered from 0 to {len(arms) - 1}.")
-    drawn = draw_case(study, case)
-    return [(one, judge.judged(scenario_of(study, drawn, one))) for one in (arms if arm is None else [arms[arm]])]
+    drawn, judge = draw_case(study, case), judge_for(study, reaction_time=False)
+    return [(one, judge.as_judged(scenario_of(study, drawn, one))) for one in (arms if arm is None else [arms[arm]])]
 
 
 def stored_row(folder: Path, study: Study, case: int, arm: Arm) -> Row | None:

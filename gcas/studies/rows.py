@@ -15,7 +15,7 @@ from gcas.simulation.result import Result
 from gcas.studies.accuracy import ERRORS
 from gcas.studies.cases import Arm, DrawnCase, arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.encounters import INPUTS
-from gcas.studies.judging import Judge
+from gcas.studies.findings import findings, judge_for
 from gcas.studies.schema import Study
 from gcas.studies.time_limit import within_limit
 from gcas.studies.variation import Variation
@@ -24,12 +24,14 @@ CASES_WITH_PATHS = 40
 _PATH_STRIDE_CYCLES = 5
 _MACHINE_TROUBLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EMFILE)
 _FLAGS = (
-    "encounter", "recoverable", "saved", "induced_impact", "nuisance", "overstressed", "stalled", "first_flyup_fallback"
+    "encounter", "recoverable", "saved", "induced_impact", "nuisance", "overstressed", "stalled", "loss",
+    "first_flyup_fallback",
 )  # fmt: skip
 _MEASURES = (
     "min_clearance_m", "recovery_clearance_m", "end_s", "unprotected_min_clearance_m", "unprotected_end_s",
     "first_warning_s", "first_flyup_s", "latest_flyup_s", "reaction_time_s", "first_flyup_buffer_m",
     "peak_load_factor_g", "fallback_share", "stood_down_s", "uncovered_s", "void_s", "bound_margin_m", *ERRORS,
+    "flown_s", "pilot_s", "warning_s", "warning_lead_s", "bound_scale",
 )  # fmt: skip
 
 Row = dict[str, Any]
@@ -45,7 +47,13 @@ class Flown(NamedTuple):
 def row_schema(study: Study) -> pa.Schema:
     columns = {"case": pa.int64(), "predictor": pa.string()}
     columns |= {key: _column_type(variation) for key, variation in study.vary.items()}
-    columns |= {"outcome": pa.string(), "unprotected_outcome": pa.string(), "flyups": pa.int64()}
+    columns |= {
+        "outcome": pa.string(),
+        "unprotected_outcome": pa.string(),
+        "cause": pa.string(),
+        "calibrated": pa.bool_(),
+    }
+    columns |= dict.fromkeys(("flyups", "nuisance_flyups", "warnings"), pa.int64())
     columns |= dict.fromkeys(_FLAGS, pa.bool_()) | dict.fromkeys(_MEASURES, pa.float64())
     columns |= dict.fromkeys(("kind", "pilot_script", "turbulence"), pa.string())
     columns |= {key: pa.float64() for key in (INPUTS if study.encounters else ()) if key not in columns}
@@ -55,7 +63,7 @@ def row_schema(study: Study) -> pa.Schema:
 
 def fly_case(study: Study, number: int, cause_of_death: str | None = None) -> Flown:
     """A run that fails is a row with its cause. With `cause_of_death`, nothing is flown and every run has failed."""
-    case, judge, flown = draw_case(study, number), Judge(study.reaction_time), Flown([], [])
+    case, judge, flown = draw_case(study, number), judge_for(study), Flown([], [])
     for index, arm in enumerate(arms_of(study)):
         row = _inputs(study, case, arm) | dict.fromkeys(_FLAGS, False) | {"arm": index, "outcome": "error"}
         scenario = None
@@ -64,10 +72,10 @@ def fly_case(study: Study, number: int, cause_of_death: str | None = None) -> Fl
             row = _setting(study, scenario) | row
             if cause_of_death:
                 raise ChildProcessError(cause_of_death)
-            result = within_limit(study, scenario, judge.fly)
-            row |= judge.findings(scenario, result)
+            judgement = within_limit(study, scenario, judge.judge)
+            row |= findings(judgement)
             if number < CASES_WITH_PATHS:
-                flown.path_points.extend({"case": number, "arm": index} | point for point in _path(result))
+                flown.path_points.extend({"case": number, "arm": index} | point for point in _path(judgement.result))
         except (Exception, SystemExit) as error:
             row["error"] = describe_failure(error)
             # A failure in a recoverable encounter has to count against protection.

@@ -1,95 +1,167 @@
-"""Assembling the predictor, scanner and trigger that a scenario asks for."""
+"""The avoidance system: sensed state in, decision out. It is built without a world."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Callable
 
-from gcas.core.exchange import Corridor, Predictor
-from gcas.core.profile import Profile
-from gcas.scenario.schema import DEFAULT_PREDICTOR, GcasSettings, Scenario
-from gcas.simulation.oracle import Oracle
+from gcas.core import registry
+from gcas.core.errors import InputError
+from gcas.core.exchange import Predictor, Reading, SensorGrade, Situation
+from gcas.core.profile import Profile, load_profile
+from gcas.core.state import CYCLE_S, CYCLES_PER_S, HISTORY_CYCLES, State, state_of, states_of
+from gcas.scenario.schema import AircraftSettings, GcasSettings
+from gcas.system.assessment.allowances import Allowances, OnboardMap, allowances_for
 from gcas.system.assessment.baselines import AltitudeFloor, TimeToImpact
 from gcas.system.assessment.forecast_trigger import ForecastTrigger
 from gcas.system.assessment.headroom import Headroom
-from gcas.system.assessment.recovery_check import Allowances
+from gcas.system.assessment.navigation import Navigator
 from gcas.system.assessment.recovery_trigger import RecoveryTrigger
-from gcas.system.assessment.verdict import StoodDown, Trigger
+from gcas.system.assessment.release import Release
+from gcas.system.assessment.verdict import STAND_DOWN, StoodDown, Trigger, Verdict
+from gcas.system.assessment.way_check import WayCheck
+from gcas.system.coupling.fingerprint import is_standard
 from gcas.system.coupling.handover import Handover
-from gcas.system.prediction.catalogue import canonical_name, make_predictor, trained_model, usual_bound_scale
+from gcas.system.coupling.law import RecoveryLaw, make_law
+from gcas.system.flyups import FlyUp
+from gcas.system.prediction.bounds import Bounds
+from gcas.system.prediction.catalogue import Prepared, best_kinematic, canonical_name, is_plug_in, prepare_predictor
 from gcas.system.prediction.forecast import Forecast
-from gcas.system.prediction.plugin import CheckedPredictor
 from gcas.system.scanning import Scanner
-from gcas.world.randomness import stream
-from gcas.world.sensors import Sensors
-from gcas.world.terrain import OnboardMap, open_onboard_map
-from gcas.world.world import World, reach_m
 
-_ORACLE_LEAD_S = 0.3
+MakeOracle = Callable[[Profile, RecoveryLaw], Predictor]
+_ORACLE_SCREEN = Bounds.growing_to(10.0, 10.0)
 
 
-class System(NamedTuple):
-    predictor: Predictor
-    scanner: Scanner
-    trigger: Trigger
+class System:
+    """The four modules, assembled as a scenario's [gcas] table asks. A trigger that is given takes the place of its."""
 
+    def __init__(
+        self,
+        settings: GcasSettings,
+        aircraft: AircraftSettings,
+        onboard: OnboardMap,
+        sensors: SensorGrade,
+        *,
+        trigger: Trigger | None = None,
+        oracle: MakeOracle | None = None,
+    ) -> None:
+        self.profile = profile = settings.applied_to(load_profile(aircraft.model))
+        self.law = make_law(settings.recovery, profile)
+        self.scanner = Scanner(onboard, profile.reach_m)
+        allowances = allowances_for(settings, onboard, sensors)
+        self.navigator, self._noise_level = Navigator(sensors, allowances), float(sensors.noise_level)
+        self.handover = Handover(profile, self.law, settings.command_flyup_at_s)
+        self._release = Release(profile.release_margin_m)
+        self.flyups: list[FlyUp] = []
+        self._situation: Situation | None = None
+        self._verdict = STAND_DOWN
 
-def assemble(scenario: Scenario, profile: Profile, world: World, handover: Handover, trigger: Trigger | None) -> System:
-    """A trigger that is given takes the place of the scenario's."""
-    settings = scenario.gcas
-    onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
-    scanner = Scanner(onboard, reach_m(profile))
-    allowances = _allowances(settings, onboard, world.sensors)
+        self.prepared: Prepared | None = None
+        self.uses_predictor = trigger is None and settings.trigger == "recovery"
+        # Other triggers need no predictor. They are lent one, where there is one, to record each fly-up with.
+        try:
+            self.prepared = self._prepare(settings, aircraft.model, oracle)
+        except InputError:
+            if self.uses_predictor or is_plug_in(canonical_name(settings.predictor)):
+                raise
+        self.trigger = (
+            StoodDown() if aircraft.gear_down else trigger or self._trigger(settings, aircraft.model, allowances)
+        )
 
-    def near_trigger(corridor: Corridor) -> bool:
-        lead_m = _ORACLE_LEAD_S * math.hypot(*world.state[3:6])
-        near_m = allowances.fixed_m + allowances.horizontal_m + lead_m
-        return not handover.autopilot and scanner.scan(corridor).clearance_m < near_m
-
-    predictor: Predictor
-    if canonical_name(settings.predictor) == "oracle":
-        model = trained_model("oracle", scenario.aircraft.model, profile)
-        as_trained = profile.recovery.load_factor_g == model.trained_for["load_factor_g"]
-        screen = make_predictor(DEFAULT_PREDICTOR if as_trained else "kinematic", scenario.aircraft.model, profile)
-        predictor = Oracle(world, profile, model, screen, near_trigger)
-    else:
-        predictor = make_predictor(settings.predictor, scenario.aircraft.model, profile)
-    bound_scale = usual_bound_scale(predictor) if settings.bound_scale is None else settings.bound_scale
-    allowances = allowances._replace(bound_scale=bound_scale, least_kcas=profile.limits.min_airspeed_kcas)
-    if scenario.aircraft.gear_down:
-        trigger = StoodDown()
-    return System(predictor, scanner, trigger or _trigger(scenario, profile, predictor, allowances))
-
-
-def _allowances(settings: GcasSettings, onboard: OnboardMap, sensors: Sensors) -> Allowances:
-    """Two random errors add in quadrature, and each is charged with its share of the variance."""
-    scatter_m = math.hypot(onboard.vertical_scatter_m, sensors.vertical_scatter_m)
-    map_m, navigation_m = (
-        told.vertical_error_m + (told.vertical_scatter_m**2 / scatter_m if scatter_m else 0.0)
-        for told in (onboard, sensors)
-    )
-    horizontal_m = onboard.horizontal_error_m + sensors.horizontal_error_m
-    return Allowances(settings.minimum_clearance_m, map_m, navigation_m, horizontal_m, scatter_m=scatter_m)
-
-
-def escapes_of(scenario: Scenario, profile: Profile) -> list[str]:
-    """Those that the system may fly, in the profile's order."""
-    return [name for name in profile.recovery.escapes if name in (scenario.gcas.escapes or [name])]
-
-
-def _trigger(scenario: Scenario, profile: Profile, predictor: Predictor, allowances: Allowances) -> Trigger:
-    settings = scenario.gcas
-    match settings.trigger:
-        case "recovery":
-            # A commanded fly-up is recorded with its prediction, and a user's predictor is taken at its word.
-            skips = settings.skip_when_high and settings.command_flyup_at_s is None
-            plugged_in = isinstance(predictor, CheckedPredictor)
-            headroom = None if plugged_in else Headroom(profile, allowances, settings.warning_s, skips)
-            return RecoveryTrigger(predictor, escapes_of(scenario, profile), allowances, settings.warning_s, headroom)
-        case "altitude-floor":
-            return AltitudeFloor(settings.floor_m, settings.warning_s)
-        case "time-to-impact":
-            return TimeToImpact(settings.time_to_impact_s, settings.minimum_clearance_m, settings.warning_s)
-        case "forecast":
-            forecast = Forecast(scenario.aircraft.model, profile)
-            return ForecastTrigger(
-                forecast, settings.time_to_impact_s, settings.minimum_clearance_m, settings.warning_s
+    def _prepare(self, settings: GcasSettings, aircraft: str, oracle: MakeOracle | None) -> Prepared:
+        name, as_standard = canonical_name(settings.predictor), is_standard(self.law, self.profile)
+        if name == "oracle":
+            if oracle is None:
+                raise InputError("gcas.predictor: 'oracle' flies the simulated aircraft, so it cannot assess a track.")
+            kinematic = best_kinematic(aircraft, self.profile)
+            screens = as_standard and kinematic.bounds.coverage.any()
+            return Prepared(oracle(self.profile, self.law), kinematic, _ORACLE_SCREEN if screens else None, True)
+        if not as_standard and (settings.calibration or not is_plug_in(name)):
+            raise InputError(
+                f"gcas.recovery: '{settings.recovery}' does not fly as the standard law does, for which '{name}' was "
+                'trained. Use gcas.predictor = "oracle", or a predictor of your own with its own bound.'
             )
+        return prepare_predictor(name, aircraft, self.profile, settings.calibration)
+
+    def _trigger(self, settings: GcasSettings, aircraft: str, allowances: Allowances) -> Trigger:
+        profile, prepared = self.profile, self.prepared
+        ahead = settings.time_to_impact_s, settings.minimum_clearance_m, settings.warning_s
+        match settings.trigger:
+            case "recovery":
+                assert prepared is not None
+                # A user's predictor is asked at every cycle, and one with its own bound is taken at its word.
+                skips = settings.skip_when_high and prepared.is_built_in and settings.command_flyup_at_s is None
+                limited = prepared.is_built_in or prepared.bounds
+                headroom = Headroom(profile, self.law, allowances, settings.warning_s, skips) if limited else None
+                return RecoveryTrigger(
+                    profile,
+                    self.law,
+                    WayCheck(profile, prepared, allowances, skips or self._is_oracle(settings)),
+                    settings.warning_s,
+                    headroom,
+                )
+            case "altitude-floor":
+                return AltitudeFloor(settings.floor_m, settings.warning_s)
+            case "time-to-impact":
+                return TimeToImpact(*ahead)
+            case "forecast":
+                return ForecastTrigger(Forecast(aircraft, profile), *ahead)
+            case name:
+                own: Trigger = registry.find("trigger", name)(profile)
+                return own
+
+    @staticmethod
+    def _is_oracle(settings: GcasSettings) -> bool:
+        return settings.skip_when_high and canonical_name(settings.predictor) == "oracle"
+
+    def assess(self, reading: Reading) -> Verdict:
+        """Take one cycle's reading, and say whether to warn and to fly up."""
+        history = self.navigator.believe(reading, self.scanner)
+        if history is None:
+            self._situation, self._verdict = None, STAND_DOWN
+            return STAND_DOWN
+        state, autopilot = state_of(history), self.handover.autopilot
+        self._situation = situation = Situation(
+            state,
+            history,
+            autopilot.way_out if autopilot else self.law.ways_out(state)[0],
+            reading.latency_s,
+            self._noise_level,
+            self.navigator.coasted_cycles * CYCLE_S,
+            autopilot is not None,
+        )
+        if self.handover.is_engaged or self.flyups:
+            self._tell_of_command()
+        self._verdict = verdict = self.trigger.assess(situation, self.scanner)
+        if not isinstance(verdict, Verdict):
+            raise InputError(f"A trigger must answer with a gcas.Verdict, not {verdict!r:.80}.")
+        return verdict
+
+    def _tell_of_command(self) -> None:
+        if isinstance(self.trigger, RecoveryTrigger):
+            self.trigger.raises_pull = not self.handover.awaits_command
+
+    def hand_over(self, cycle: int, override: bool, flight_controls: State) -> None:
+        """Act on the last verdict. With the sensors out, a commanded fly-up uses the flight controls' own state."""
+        verdict, autopilot, time_s = self._verdict, self.handover.autopilot, cycle / CYCLES_PER_S
+        usual = self.law.ways_out(flight_controls)[0]
+        situation = self._situation or Situation(flight_controls, states_of(*[flight_controls] * HISTORY_CYCLES), usual)
+        way_out = verdict.way_out or situation.way_out
+        straight_ahead = situation.escape == way_out.escape == usual.escape and not situation.coasted_s
+        release = autopilot is not None and self._release.is_due(situation.state, verdict, straight_ahead)
+        change = self.handover.update(
+            cycle, way_out, fire=verdict.fire, release=release, override=override, switch=verdict.switch
+        )
+        if autopilot and verdict.clearance_m >= 0.0:
+            autopilot.spare_m = max(0.0, verdict.clearance_m - verdict.buffer.total_m)
+        elif autopilot:
+            autopilot.spare_m = 0.0
+        if change in ("triggered", "commanded"):
+            self._release = Release(self.profile.release_margin_m)
+            chosen = situation._replace(way_out=way_out)
+            prediction = verdict.prediction if change == "triggered" else None
+            if prediction is None and self.prepared and self._situation:
+                prediction = self.prepared.predictor.predict(chosen)
+            self.flyups.append(FlyUp(time_s, change, chosen, verdict, prediction))
+        elif change == "switched":
+            self.flyups[-1] = self.flyups[-1]._replace(switches=(*self.flyups[-1].switches, (time_s, way_out)))
+        elif change:
+            self.flyups[-1] = self.flyups[-1]._replace(end_s=time_s, ended_by=change)

@@ -9,26 +9,31 @@ from xml.etree import ElementTree
 import jsbsim
 
 from gcas.core.errors import InputError, suggest
-from gcas.core.profile import Profile
+from gcas.core.profile import Correction, Profile
 from gcas.core.settings import same_name
-from gcas.core.state import STEP_S
+from gcas.world.alterations import correct, make_adjustable
 from gcas.world.factoring import factor_axes
 
 _UNUSED_MODELS = ("FGGroundReactions", "FGBuoyantForces", "FGInput", "FGOutput")
 
 
-def load_airframe(profile: Profile) -> Any:
-    """A fresh JSBSim executive. A reset one would carry state from flight to flight."""
+def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
+    """A fresh JSBSim executive. A reset one would carry state from flight to flight.
+
+    An `adjustable` one also has the properties that make it differ from its model.
+    """
     jsbsim.set_logger(jsbsim.FGLogger())
     executive = jsbsim.FGFDMExec(None)
-    executive.set_dt(STEP_S)
+    executive.set_dt(1 / profile.step_rate_hz)
     main = _main_file(profile.jsbsim_model)
     # A model kept in a tree like JSBSim's own finds its engines and systems two folders up.
     for kind, set_path in (("engine", executive.set_engine_path), ("systems", executive.set_systems_path)):
         if (shared := main.parent.parent.parent / kind).is_dir():
             set_path(str(shared))
     with tempfile.TemporaryDirectory(prefix="gcas-") as scratch:
-        for name, content in _safe_files(main, main.stat().st_mtime_ns, profile.omit).items():
+        for name, content in _safe_files(
+            main, main.stat().st_mtime_ns, profile.omit, profile.corrections, adjustable
+        ).items():
             target = Path(scratch) / name
             target.parent.mkdir(exist_ok=True, parents=True)
             target.write_bytes(content)
@@ -41,7 +46,12 @@ def load_airframe(profile: Profile) -> Any:
         raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}'.")
     if not executive.get_propulsion().get_num_engines():
         raise InputError(f"The model '{profile.jsbsim_model}' will not trim in level flight: it has no engine.")
-    for model in _UNUSED_MODELS:
+    idle = (
+        ()
+        if "external_reactions/" in executive.query_property_catalog("external_reactions/")
+        else ("FGExternalReactions",)
+    )
+    for model in (*_UNUSED_MODELS, *idle):
         executive[f"simulation/models/{model}/enabled"] = 0
     return executive
 
@@ -69,8 +79,10 @@ def _main_file(model: str) -> Path:
     return _main_file(name)
 
 
-@lru_cache(maxsize=8)
-def _safe_files(main: Path, _modified_ns: int, omit: tuple[str, ...]) -> dict[Path, bytes]:
+@lru_cache(maxsize=16)
+def _safe_files(
+    main: Path, _modified_ns: int, omit: tuple[str, ...], corrections: tuple[Correction, ...], adjustable: bool
+) -> dict[Path, bytes]:
     try:
         root = ElementTree.parse(main).getroot()
     except ElementTree.ParseError as error:
@@ -81,7 +93,11 @@ def _safe_files(main: Path, _modified_ns: int, omit: tuple[str, ...]) -> dict[Pa
     root[:] = [child for child in root if child.tag not in ("input", "output")]
     for parent in root.iter():
         parent[:] = [child for child in parent if child.get("name", child.get("file")) not in omit]
+    for correction in corrections:
+        correct(root, correction)
     parts = [*main.parent.glob("*.xml"), *main.parent.glob("*/*.xml")]
     files = {path.relative_to(main.parent): path.read_bytes() for path in parts}
     factor_axes(root, b"".join([main.read_bytes(), *files.values()]).decode(errors="replace"))
+    if adjustable:
+        make_adjustable(root)
     return files | {Path(f"{main.stem}.xml"): ElementTree.tostring(root)}

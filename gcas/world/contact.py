@@ -30,11 +30,11 @@ class Contact(NamedTuple):
 
 
 def is_sane(state: State) -> bool:
-    return math.isfinite(sum(state)) and math.hypot(state.north_mps, state.east_mps, state.down_mps) < _FASTEST_MPS
+    return math.isfinite(sum(state)) and state.ground_speed_mps < _FASTEST_MPS
 
 
 def judge(patch: Patch, before: State, after: State) -> Contact:
-    least_m, share, terrain_m = _sweep(patch.heights_m, patch.to_grid, before[:3], after[:3])
+    least_m, share, terrain_m = _sweep(patch.heights_m, patch.to_grid, before.position, after.position)
     over_void = patch.has_voids and _is_filled(patch, after)
     if least_m <= 0.0:
         return Contact(Outcome.IMPACT, 0.0, share, terrain_m, over_void)
@@ -43,7 +43,9 @@ def judge(patch: Patch, before: State, after: State) -> Contact:
 
 
 def _is_filled(patch: Patch, state: State) -> bool:
-    column, row = (max(int(place), 0) for place in grid_position(patch.to_grid, *state[:2]))
+    column, row = (
+        max(int(place), 0) for place in grid_position(patch.to_grid, state.latitude_deg, state.longitude_deg)
+    )
     return bool(patch.filled[row : row + 2, column : column + 2].any())
 
 

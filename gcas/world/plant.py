@@ -3,19 +3,22 @@
 import math
 from collections.abc import Sequence
 from operator import call
+from struct import Struct
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from gcas.core.atmosphere import air_at
 from gcas.core.errors import InputError
 from gcas.core.profile import Profile
-from gcas.core.state import STEP_S, STEPS_PER_CONTROL, Controls, State
+from gcas.core.state import CONTROL_S, STATE_DTYPE, Controls, State, Wind
 from gcas.core.units import GRAVITY_MPS2, KG_PER_LB, M_PER_FT
+from gcas.scenario.surprises import MismatchSettings
 from gcas.world.airframe import load_airframe, start_engines
-
-Wind = Sequence[float]
-"""Mean wind north and east, then the gust north, east and down, in m/s."""
+from gcas.world.alterations import AXIS_SCALES, EXTRA_THRUST_SHARE
 
 _N_PER_LBF = KG_PER_LB * GRAVITY_MPS2
+_RANKINE_PER_KELVIN = 1.8
 _FAR_BELOW_FT = -20000
 _INSTANT_S = 1e-9
 _OVERFLOWING_LB, _LAST_DROP_KG = 1e9, 0.1
@@ -26,8 +29,14 @@ _READ = (
     "aero/alphadot-rad_sec aero/beta-rad velocities/vc-kts velocities/mach fcs/elevator-pos-norm "
     "fcs/left-aileron-pos-norm forces/fbx-prop-lbs"
 )
-_NORTH, _EAST, _DOWN, _THRUST = map(State._fields.index, ("north_mps", "east_mps", "down_mps", "thrust_n"))
+_NORTH, _EAST, _DOWN, _THRUST, _LOAD_FACTOR = map(
+    State._fields.index, ("north_mps", "east_mps", "down_mps", "thrust_n", "load_factor_g")
+)
+_PACK = Struct(f"{len(State._fields)}d").pack_into  # Fills a record in a third of NumPy's time.
 _ENGINE_MEMORY = ("/n1", "/n2")
+_AS_MODELLED = MismatchSettings()
+
+Floats3 = Sequence[float]
 
 
 class Snapshot(NamedTuple):
@@ -35,31 +44,44 @@ class Snapshot(NamedTuple):
 
     state: State
     memory: list[float]
+    delayed: tuple[Floats3, ...]
+    """The latest controls, some of which have yet to reach the aircraft."""
 
 
 class Plant:
-    """Fuel is frozen, so that the mass is constant and a flight may last as long as its scenario."""
+    """Fuel is frozen, so that the mass is constant and a flight may last as long as its scenario.
 
-    def __init__(self, profile: Profile, gear_down: bool = False) -> None:
-        self.jsbsim = load_airframe(profile)
-        self._steps = (self.jsbsim.run,) * STEPS_PER_CONTROL
+    Its state reports the mass and thrust of the model, as the aircraft's own gauges would, whatever the mismatch.
+    """
+
+    def __init__(self, profile: Profile, gear_down: bool = False, adjustable: bool = False) -> None:
+        self.jsbsim = load_airframe(profile, adjustable)
+        self.now = np.zeros(1, STATE_DTYPE)
+        """The present state, for kernels. It is overwritten in place."""
+        self._bytes, self._values = self.now.view(float).data, [0.0] * len(State._fields)
+        self._usual_step_s, self._adjustable = 1 / profile.step_rate_hz, adjustable
+        self._half_steps_above_kcas = profile.half_steps_above_kcas or math.inf
+        self._set_step(self._usual_step_s)
+        self._node = self.jsbsim.get_property_manager().get_node
         catalogue = self.jsbsim.query_property_catalog("")
-        self._writable = [line.removesuffix(" (RW)") for line in catalogue.splitlines() if line.endswith(" (RW)")]
+        self._writable = [line[:-5] for line in catalogue.splitlines() if line.endswith(" (RW)")]
         self._readers = [self._node(name).get_double_value for name in _READ.split()]
-        self._set_pitch = self._node("fcs/elevator-cmd-norm").set_double_value
-        self._set_roll = self._node("fcs/aileron-cmd-norm").set_double_value
-        self._set_throttles = [self._node(name).set_double_value for name in self._named("fcs/throttle-cmd-norm")]
-        self._set_wind = [
-            self._node(f"atmosphere/wind-{axis}-fps").set_double_value for axis in ("north", "east", "down")
-        ]
+        self._set_pitch = self._setter("fcs/elevator-cmd-norm")
+        self._set_roll = self._setter("fcs/aileron-cmd-norm")
+        self._set_throttles = [*map(self._setter, self._named("fcs/throttle-cmd-norm"))]
+        self._set_wind = [self._setter(f"atmosphere/wind-{axis}-fps") for axis in ("north", "east", "down")]
+        self._weigh = self._setter("simulation/models/FGMassBalance/enabled")
         memory = self._named("fcs/") + [name for name in self._named("propulsion/") if name.endswith(_ENGINE_MEMORY)]
-        self._memory = [self._node(name) for name in memory]
+        self._memory = [*map(self._node, memory)]
         self._tanks = [name for name in self._named("propulsion/tank") if name.endswith("/contents-lbs")]
         self._has_propeller = "/propeller-rpm " in catalogue
-        mixtures = self._named("fcs/mixture-cmd-norm") if self._has_propeller else []
-        self._set_mixtures = [self._node(name).set_double_value for name in mixtures]
-        self._controls = Controls(0.0, 0.0, 0.5)
-        self._wind: Wind = (0.0,) * 5
+        self._set_mixtures = [*map(self._setter, self._named("fcs/mixture-cmd-norm"))] if self._has_propeller else []
+        self._ballast = self._named("inertia/pointmass-weight-lbs")[-1] if adjustable else ""
+        self._initial: dict[str, Any] = {}
+        self._controls: Floats3 = Controls(0.0, 0.0, 0.5)
+        self._wind: Sequence[float] = Wind()
+        self._mismatch, self._delay_periods, self._temperature_offset_c = _AS_MODELLED, 0.0, 0.0
+        self._delayed: tuple[Floats3, ...] = ()
         self.jsbsim["gear/gear-cmd-norm"] = self.jsbsim["gear/gear-pos-norm"] = float(gear_down)
         self.jsbsim["propulsion/fuel_freeze"] = 1
         self.jsbsim["ic/terrain-elevation-ft"] = _FAR_BELOW_FT
@@ -78,51 +100,88 @@ class Plant:
             self.jsbsim[tank] = contents_lb
         return float(min(capacities_lb, default=0.0)) * KG_PER_LB
 
-    def _node(self, name: str) -> Any:
-        return self.jsbsim.get_property_manager().get_node(name)
+    def _setter(self, name: str) -> Any:
+        return self._node(name).set_double_value
 
     def _named(self, prefix: str) -> list[str]:
         return [name for name in self._writable if name.startswith(prefix)]
 
+    def _set_step(self, step_s: float) -> None:
+        self.jsbsim.set_dt(step_s)
+        self._step_s, self._steps = step_s, (self.jsbsim.run,) * round(CONTROL_S / step_s)
+
+    def pace_for(self, airspeed_kcas: float) -> None:
+        """Choose the step for the next cycle."""
+        step_s = self._usual_step_s / 2 if airspeed_kcas > self._half_steps_above_kcas else self._usual_step_s
+        if step_s != self._step_s:
+            self._set_step(step_s)
+
+    def differ(self, mismatch: MismatchSettings) -> None:
+        """Make an adjustable aircraft differ from its model, from the next time that it is placed."""
+        self._mismatch, self._delay_periods = mismatch, mismatch.control_delay_s / CONTROL_S
+        if self._adjustable:
+            self.jsbsim[AXIS_SCALES["LIFT"]], self.jsbsim[AXIS_SCALES["DRAG"]] = (
+                mismatch.lift_scale,
+                mismatch.drag_scale,
+            )
+            self.lose_thrust(0.0)
+
+    def lose_thrust(self, share: float) -> None:
+        self.jsbsim[EXTRA_THRUST_SHARE] = self._mismatch.thrust_scale * (1.0 - share) - 1.0
+
     def state(self) -> State:
-        values = [*map(call, self._readers), self._mass_kg, *self._controls, *self._wind]
+        """The state that was last read."""
+        return State._make(self._values)
+
+    def read(self) -> float:
+        """Bring the state up to date, and return its load factor."""
+        values = [*map(call, self._readers), self._mass_kg, *self._controls, *self._wind, self._temperature_offset_c]
         values[_NORTH] *= M_PER_FT
         values[_EAST] *= M_PER_FT
         values[_DOWN] *= M_PER_FT
         values[_THRUST] *= _N_PER_LBF
-        return State._make(values)
+        _PACK(self._bytes, 0, *values)
+        self._values = values
+        return values[_LOAD_FACTOR]
 
-    def fly(self, controls: Controls, wind: Wind) -> State:
-        """Advance by one control period."""
-        self.set_controls(controls)
+    def fly(self, controls: Floats3, wind: Sequence[float]) -> float:
+        """Advance by one control period, and return the load factor. The arguments are as Controls and Wind."""
+        self._controls = controls
+        self._move(self._late(controls) if self._delay_periods else controls)
         if wind != self._wind:
             self._blow(wind)
         for run in self._steps:
             run()
-        state = self.state()
+        load_factor_g = self.read()
         if self._has_propeller:
-            self._lean(state)
-        return state
+            self._lean(self.state())
+        return load_factor_g
+
+    def _late(self, controls: Floats3) -> Floats3:
+        self._delayed = (*self._delayed[1:], controls)
+        older_share = self._delay_periods % 1.0
+        return [
+            older_share * older + (1.0 - older_share) * newer for older, newer in zip(*self._delayed[:2], strict=True)
+        ]
 
     def _lean(self, state: State) -> None:
         """Left full rich, a piston engine loses its power, and then stops, over high ground."""
         for set_mixture in self._set_mixtures:
-            set_mixture(min(air_at(state.altitude_msl_m)[0], 1.0))
+            set_mixture(min(air_at(state.altitude_msl_m, state.temperature_offset_c)[0], 1.0))
 
-    def set_controls(self, controls: Controls) -> None:
-        self._controls = controls
+    def _move(self, controls: Floats3) -> None:
         pitch_stick, roll_stick, throttle = controls
         self._set_pitch(-pitch_stick)
         self._set_roll(roll_stick)
         for set_throttle in self._set_throttles:
             set_throttle(throttle)
 
-    def _blow(self, wind: Wind) -> None:
-        self._wind = wind
+    def _blow(self, wind: Sequence[float]) -> None:
+        self._wind = mean_north_mps, mean_east_mps, gust_north_mps, gust_east_mps, gust_down_mps, _ = wind
         north, east, down = self._set_wind
-        north((wind[0] + wind[2]) / M_PER_FT)
-        east((wind[1] + wind[3]) / M_PER_FT)
-        down(wind[4] / M_PER_FT)
+        north((mean_north_mps + gust_north_mps) / M_PER_FT)
+        east((mean_east_mps + gust_east_mps) / M_PER_FT)
+        down(gust_down_mps / M_PER_FT)
 
     def place(self, state: State) -> None:
         """Put the aircraft at the position, attitude, velocity, rates, mass, controls and wind of a state."""
@@ -133,13 +192,19 @@ class Plant:
                 f"A mass of {state.mass_kg:.0f} kg is outside what this model's fuel can make up: "
                 f"{lightest_kg:.0f} to {heaviest_kg:.0f} kg. Correct the profile's limits."
             )
-        self._mass_kg = state.mass_kg
+        self._mass_kg, self._controls = state.mass_kg, state.controls
+        self._delayed = (self._controls,) * (int(self._delay_periods) + 2)
+        if state.temperature_offset_c != self._temperature_offset_c:
+            self._temperature_offset_c = state.temperature_offset_c
+            jsbsim["atmosphere/delta-T"] = state.temperature_offset_c * _RANKINE_PER_KELVIN
         self._lean(state)
         for tank in self._tanks:
-            jsbsim[tank] = max(state.mass_kg - lightest_kg, _LAST_DROP_KG) / KG_PER_LB / len(self._tanks)
-        self.set_controls(Controls(state.pitch_stick, state.roll_stick, state.throttle))
-        wind = state[-5:]
-        wind_north_mps, wind_east_mps = wind[0] + wind[2], wind[1] + wind[3]
+            self._set(tank, max(state.mass_kg - lightest_kg, _LAST_DROP_KG) / KG_PER_LB / len(self._tanks))
+        if self._adjustable:
+            self._set(self._ballast, (self._mismatch.mass_scale - 1.0) * state.mass_kg / KG_PER_LB)
+        self._move(self._controls)
+        wind_north_mps = state.mean_wind_north_mps + state.gust_north_mps
+        wind_east_mps = state.mean_wind_east_mps + state.gust_east_mps
         # The order matters: each initial condition is solved from those set before it.
         for name, value in (
             ("lat-geod-deg", state.latitude_deg),
@@ -158,24 +223,34 @@ class Plant:
             ("q-rad_sec", state.pitch_rate_radps),
             ("r-rad_sec", state.yaw_rate_radps),
         ):
-            jsbsim["ic/" + name] = value
+            self._set("ic/" + name, value)
+        # The mass is constant in flight, so it is worked out only here.
+        self._weigh(1)
         jsbsim.run_ic()
-        self._blow(wind)
+        self._weigh(0)
+        self._blow(state.wind)
         if self._has_propeller:
             # A propeller's speed cannot be set, only settled.
             jsbsim.get_propulsion().get_steady_state()
 
-    def snapshot(self, state: State) -> Snapshot:
-        return Snapshot(state, [node.get_double_value() for node in self._memory])
+    def _set(self, name: str, value: float) -> None:
+        if name not in self._initial:
+            self._initial[name] = self._setter(name)
+        self._initial[name](value)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.state(), [node.get_double_value() for node in self._memory], self._delayed)
 
     def restore(self, snapshot: Snapshot) -> None:
         # Placing runs the actuators on, so they are set before it, for the forces, and again after.
         self._remember(snapshot.memory)
         self.place(snapshot.state)
+        self._delayed, self._values = snapshot.delayed, list(snapshot.state)
+        _PACK(self._bytes, 0, *snapshot.state)
         # On its first step a placed turbine jumps to its throttle, so that step is spent before the throttle moves.
         self.jsbsim.set_dt(_INSTANT_S)
         self.jsbsim.run()
-        self.jsbsim.set_dt(STEP_S)
+        self.jsbsim.set_dt(self._step_s)
         self._remember(snapshot.memory)
 
     def _remember(self, memory: list[float]) -> None:

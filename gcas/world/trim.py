@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gcas.core.atmosphere import true_airspeed_mps
-from gcas.core.geometry import body_up, clip, combine, cross
+from gcas.core.geometry import body_up, clip, combine, cross, euler_angles_rad
 from gcas.core.profile import Profile
-from gcas.core.state import Controls, State
+from gcas.core.state import Controls, State, Wind
 from gcas.core.units import GRAVITY_MPS2
-from gcas.world.plant import Plant, Wind
+from gcas.world.plant import Plant
 
-_NEWTON_STEPS = 12
+_NEWTON_STEPS, _STEPS_ON_FIRST_SLOPES = 15, 3
 _SETTLING_PASSES = 6
 _NUDGE = 5e-3
+_AT_REST = State._make([0.0] * len(State._fields))
 
 
 class Entry(NamedTuple):
@@ -28,11 +29,12 @@ class Entry(NamedTuple):
     flight_path_rad: float
     bank_rad: float
     mass_kg: float
+    temperature_offset_c: float = 0.0
 
 
 def start_flight(plant: Plant, profile: Profile, entry: Entry, wind: Wind) -> State:
     """Place the aircraft, trimmed for the load factor that would keep its path straight with wings level."""
-    wanted_g, wind = math.cos(entry.flight_path_rad), (*wind[:4], 0.0)
+    wanted_g, wind = math.cos(entry.flight_path_rad), wind._replace(gust_down_mps=0.0)
     max_alpha_rad = math.radians(profile.limits.max_alpha_deg)
 
     def imbalance(alpha_rad: float, stick: float, throttle: float) -> tuple[float, float, float]:
@@ -44,19 +46,24 @@ def start_flight(plant: Plant, profile: Profile, entry: Entry, wind: Wind) -> St
         lift, pitch, surge = imbalance(alpha_rad, stick, throttle)
         if abs(lift) + abs(pitch) < 3e-3 and (abs(surge) < 2e-3 or throttle == (surge < 0)):
             break
-        nudged = [
-            imbalance(alpha_rad + _NUDGE, stick, throttle),
-            imbalance(alpha_rad, stick + _NUDGE, throttle),
-            imbalance(alpha_rad, stick, throttle - math.copysign(_NUDGE, throttle - 0.5)),
-        ]
-        slopes = (np.array(nudged) - (lift, pitch, surge)).T / _NUDGE
-        alpha_change, stick_change = (np.linalg.pinv(np.nan_to_num(slopes[:2, :2])) @ (lift, pitch)).tolist()
+        # Most aircraft are so nearly linear that the first slopes serve for a few steps.
+        if step == 0 or step > _STEPS_ON_FIRST_SLOPES:
+            nudged = [
+                imbalance(alpha_rad + _NUDGE, stick, throttle),
+                imbalance(alpha_rad, stick + _NUDGE, throttle),
+                imbalance(alpha_rad, stick, throttle - math.copysign(_NUDGE, throttle - 0.5)),
+            ]
+            slopes = (np.array(nudged) - (lift, pitch, surge)).T / _NUDGE
+            inverse = np.linalg.pinv(np.nan_to_num(slopes[:2, :2]))
+        alpha_change, stick_change = (inverse @ (lift, pitch)).tolist()
         alpha_rad = clip(alpha_rad - clip(alpha_change, -0.1, 0.1), -max_alpha_rad, max_alpha_rad)
         stick = clip(stick - clip(stick_change, -0.3, 0.3), -profile.gains.max_push_stick, 1.0)
         # A piston engine's power is so curved that whole steps would swing between idle and full for ever.
         stride = 0.5 * 0.75**step
         throttle = clip(throttle - clip(surge / max(abs(float(slopes[2, 2])), 0.05), -stride, stride), 0.0, 1.0)
-    imbalance(alpha_rad, stick, throttle)
+    else:
+        imbalance(alpha_rad, stick, throttle)
+    plant.read()
     return plant.state()
 
 
@@ -82,18 +89,21 @@ def _entry_state(entry: Entry, wind: Wind, alpha_rad: float, controls: Controls)
     lift = body_up(entry.bank_rad, entry.flight_path_rad, entry.heading_rad)
     wing = cross(path, lift)
     nose = combine(path, math.cos(alpha_rad), lift, math.sin(alpha_rad))
-    canopy = cross(wing, nose)
-    speed_mps = true_airspeed_mps(entry.airspeed_kcas, entry.altitude_msl_m)
-    return State._make([0.0] * len(State._fields[:-8]) + [*controls, *wind])._replace(
+    bank_rad, pitch_rad, heading_rad = euler_angles_rad(nose, wing)
+    speed_mps = true_airspeed_mps(entry.airspeed_kcas, entry.altitude_msl_m, entry.temperature_offset_c)
+    return _AT_REST._replace(
+        **controls._asdict(),
+        **wind._asdict(),
         latitude_deg=entry.latitude_deg,
         longitude_deg=entry.longitude_deg,
         altitude_msl_m=entry.altitude_msl_m,
-        north_mps=speed_mps * path[0] + wind[0] + wind[2],
-        east_mps=speed_mps * path[1] + wind[1] + wind[3],
+        north_mps=speed_mps * path[0] + wind.mean_wind_north_mps + wind.gust_north_mps,
+        east_mps=speed_mps * path[1] + wind.mean_wind_east_mps + wind.gust_east_mps,
         down_mps=speed_mps * path[2],
-        bank_rad=math.atan2(wing[2], -canopy[2]),
-        pitch_rad=math.asin(clip(-nose[2], -1.0, 1.0)),
-        heading_rad=math.atan2(nose[1], nose[0]),
+        bank_rad=bank_rad,
+        pitch_rad=pitch_rad,
+        heading_rad=heading_rad,
         pitch_rate_radps=GRAVITY_MPS2 * (level + lift[2]) / speed_mps,
         mass_kg=entry.mass_kg,
+        temperature_offset_c=entry.temperature_offset_c,
     )

@@ -1,81 +1,167 @@
-"""The air as a history in time, made before the flight so that every predictor and every branch meets the same."""
+"""The moving air. Its random part comes from a row of draws for each cycle, so every branch meets the same."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from gcas.core.compiled import Floats, kernel
-from gcas.core.errors import InputError
-from gcas.core.state import CONTROL_S, CONTROLS_PER_CYCLE, CYCLE_S
-from gcas.core.units import M_PER_FT
+from gcas.core.compiled import Boxed, Floats, Floats32, Record, Records, boxed, floats_named, kernel
+from gcas.core.state import CYCLE_S, States, Wind
+from gcas.core.surface import Patch, grid_position, height_at
 from gcas.scenario.environment import WindSettings
-from gcas.world.randomness import gauss_markov, stream
+from gcas.world.randomness import Draws, stream
+from gcas.world.slope_wind import rising_mps
+from gcas.world.turbulence import (
+    HIGH_SIGMA_MPS,
+    WIND_AT_20_FT_MPS,
+    first_order,
+    second_order,
+    transverse,
+    turbulence_at,
+)
 
 DRAWS_PER_CYCLE = 5
-"""Turbulence along, across and below the starting heading, then wind noise north and east."""
-TURBULENCE_SIGMA_MPS = {"none": 0.0, "light": 7 * M_PER_FT, "moderate": 10 * M_PER_FT, "severe": 23 * M_PER_FT}
-TURBULENCE_SCALE_M = 1750 * M_PER_FT
-_MEAN_WIND_LAG_S = 10.0
+"""Turbulence along, across and below the path, then wind noise north and east."""
+_MEAN_WIND_LAG_S, _SLOW_GUST_LAG_S, _RMS_LAG_S = 10.0, 4.0, 10.0
+_LEAST_LEVEL_MPS, _LEAST_SPEED_MPS = 10.0, 10.0
+_GUST = floats_named("start_s duration_s north_mps east_mps down_mps")
+_AIR = floats_named(
+    "steady_north_mps steady_east_mps wind_at_20_ft_mps high_sigma_mps noise_sigma_mps noise_correlation_s "
+    "along across across_lagged below below_lagged noise_north noise_east ahead_north ahead_east "
+    "drift_north_mps drift_east_mps slow_down_mps quick_square_mps2 north_mps east_mps down_mps",
+    ("follows_terrain", bool),
+)
+Winds = Sequence[Sequence[float]]
+"""A Wind for each control period of a cycle."""
 
 
-def wind_draws(settings: WindSettings, seed: int, cycles: int, given: Floats | None = None) -> Floats:
-    """The standard normal draws behind the air: those given or in the file first, then the seed's."""
-    draws = stream(seed, "wind").standard_normal((cycles + 1, DRAWS_PER_CYCLE))
-    if given is None and settings.draws_file is not None:
-        try:
-            given = np.asarray(np.load(settings.draws_file), dtype=float)
-        except (OSError, ValueError, EOFError) as error:
-            raise InputError(
-                f"wind.draws_file: cannot read {settings.draws_file} as a .npy array of numbers."
-            ) from error
-    if given is not None:
-        if given.shape[1:] != (DRAWS_PER_CYCLE,) or not np.isfinite(given).all():
-            raise InputError(f"wind.draws_file: the draws must be finite, in rows of {DRAWS_PER_CYCLE}.")
-        draws[: len(given)] = given[: len(draws)]
-    return draws
+class Air:
+    def __init__(
+        self, settings: WindSettings, seed: int, given: Floats | None, heading_rad: float, height_m: float
+    ) -> None:
+        """The filters start in their steady state, for an aircraft on this heading at this height above the ground."""
+        north_mps, east_mps = _blowing_from(settings.from_deg, settings.speed_mps)
+        self._draws = Draws(seed, "wind", DRAWS_PER_CYCLE, given)
+        gusts = [(g.start_s, g.duration_s, *_blowing_from(g.from_deg, g.speed_mps), g.down_mps) for g in settings.gusts]
+        self._gusts = np.array(gusts, _GUST)
+        self.memory = boxed(
+            _AIR,
+            steady_north_mps=north_mps,
+            steady_east_mps=east_mps,
+            wind_at_20_ft_mps=WIND_AT_20_FT_MPS[settings.turbulence],
+            high_sigma_mps=HIGH_SIGMA_MPS[settings.turbulence],
+            noise_sigma_mps=settings.noise_sigma_mps,
+            noise_correlation_s=settings.noise_correlation_s,
+            ahead_north=math.cos(heading_rad),
+            ahead_east=math.sin(heading_rad),
+            follows_terrain=settings.follows_terrain,
+        )
+        """All that changes."""
+        self.at_start = Wind(north_mps, east_mps)
+        self._steady: Winds | None = (tuple(self.at_start),) * 3
+        if settings.turbulence != "none" or settings.noise_sigma_mps or settings.gusts or settings.follows_terrain:
+            earlier = stream(seed, "earlier wind").standard_normal(2)
+            self._steady, self.at_start = None, Wind(*_begin(self.memory, self._draws.through(0), earlier, height_m))
 
-
-def wind_history(settings: WindSettings, draws: Floats, airspeed_mps: float, heading_rad: float) -> Floats:
-    """A row of wind for each control period. Turbulence is a frozen field, crossed as at the start."""
-    steady_mps = _blowing_from(settings.from_deg, settings.speed_mps)
-    times_s = np.arange((len(draws) - 1) * CONTROLS_PER_CYCLE) * CONTROL_S
-    if settings.turbulence == "none" and settings.noise_sigma_mps == 0 and not settings.gusts:
-        return np.broadcast_to((*steady_mps, 0.0, 0.0, 0.0), (len(times_s), 5))
-
-    along, across, down = (
-        TURBULENCE_SIGMA_MPS[settings.turbulence] * _dryden(draws, TURBULENCE_SCALE_M / airspeed_mps).T
-    )
-    noise = settings.noise_sigma_mps * gauss_markov(draws[:, 3:].copy(), CYCLE_S, settings.noise_correlation_s)
-    sine, cosine = math.sin(heading_rad), math.cos(heading_rad)
-    by_cycle = (along * cosine - across * sine + noise[:, 0], along * sine + across * cosine + noise[:, 1], down)
-    gusts_mps = np.column_stack([np.interp(times_s, np.arange(len(draws)) * CYCLE_S, axis) for axis in by_cycle])
-    for gust in settings.gusts:
-        during = slice(*np.searchsorted(times_s, [gust.start_s, gust.start_s + gust.duration_s]))
-        strength = np.sin(np.pi * (times_s[during] - gust.start_s) / gust.duration_s) ** 2
-        gusts_mps[during] += np.outer(strength, (*_blowing_from(gust.from_deg, gust.speed_mps), gust.down_mps))
-    # The aircraft cannot tell a long gust from a change of wind, so its mean wind follows with a lag.
-    drift_mps = np.column_stack([_lagged(gusts_mps[:, axis].copy(), CONTROL_S / _MEAN_WIND_LAG_S) for axis in (0, 1)])
-    gusts_mps[:, :2] -= drift_mps
-    return np.hstack([drift_mps + steady_mps, gusts_mps])
+    def advance(self, cycle: int, states: States, ground: Patch) -> Winds:
+        """The wind through one cycle, for an aircraft in the last of these states."""
+        if self._steady:
+            return self._steady
+        draws = self._draws.through(cycle + 1)
+        return _advance(self.memory, self._gusts, draws, cycle + 1, states, ground.heights_m, ground.to_grid)
 
 
 def _blowing_from(bearing_deg: float, speed_mps: float) -> tuple[float, float]:
     return -speed_mps * math.cos(math.radians(bearing_deg)), -speed_mps * math.sin(math.radians(bearing_deg))
 
 
-def _dryden(draws: Floats, crossing_s: float) -> Floats:
-    """Unit-variance Dryden turbulence: first order along the path, second order across it and vertically."""
-    turbulence = gauss_markov(draws[:, :3].copy(), CYCLE_S, crossing_s)
-    for axis in (1, 2):
-        first = turbulence[:, axis].copy()
-        second = _lagged(first, -math.expm1(-CYCLE_S / crossing_s))
-        turbulence[:, axis] = (math.sqrt(3) * first + (1 - math.sqrt(3)) * second) / math.sqrt(2)
-    return turbulence
+@kernel
+def _begin(air_box: Boxed, draws: Floats, earlier: Floats, height_m: float) -> tuple[float, ...]:
+    air = air_box[0]
+    air.along, air.across, air.below, air.noise_north, air.noise_east = draws[0]
+    air.across_lagged, air.below_lagged = 0.5 * (air.across + earlier[0]), 0.5 * (air.below + earlier[1])
+    level_mps, vertical_mps, _, _ = turbulence_at(height_m, air.wind_at_20_ft_mps, air.high_sigma_mps)
+    air.quick_square_mps2 = 0.75 * vertical_mps * vertical_mps
+    _mix(air, level_mps, vertical_mps)
+    return _wind(air, (0.0, 0.0, 0.0), 0.0)
 
 
 @kernel
-def _lagged(signal: Floats, share: float) -> Floats:
-    lagged = np.zeros_like(signal)
-    for index in range(1, len(signal)):
-        lagged[index] = lagged[index - 1] + share * (0.5 * (signal[index] + signal[index - 1]) - lagged[index - 1])
-    return lagged
+def _advance(
+    air_box: Boxed, gusts: Records, draws: Floats, cycle: int, states: States, heights_m: Floats32, to_grid: Floats
+) -> Winds:
+    air, state = air_box[0], states[-1]
+    before = air.north_mps, air.east_mps, air.down_mps
+    north_mps, east_mps = state.north_mps - air.steady_north_mps, state.east_mps - air.steady_east_mps
+    height_m = state.altitude_msl_m - height_at(
+        heights_m, *grid_position(to_grid, state.latitude_deg, state.longitude_deg)
+    )
+    height_m = height_m if math.isfinite(height_m) else state.altitude_msl_m
+    level_mps, vertical_mps, level_scale_m, vertical_scale_m = turbulence_at(
+        height_m, air.wind_at_20_ft_mps, air.high_sigma_mps
+    )
+    flown_m = CYCLE_S * max(math.sqrt(north_mps**2 + east_mps**2 + state.down_mps**2), _LEAST_SPEED_MPS)
+    along, across, below, noise_north, noise_east = draws[cycle]
+    air.along = first_order(air.along, along, flown_m / level_scale_m)
+    air.across, air.across_lagged = second_order(air.across, air.across_lagged, across, flown_m / level_scale_m)
+    air.below, air.below_lagged = second_order(air.below, air.below_lagged, below, flown_m / vertical_scale_m)
+    air.noise_north = first_order(air.noise_north, noise_north, CYCLE_S / air.noise_correlation_s)
+    air.noise_east = first_order(air.noise_east, noise_east, CYCLE_S / air.noise_correlation_s)
+    _turn_toward(air, north_mps, east_mps)
+    _mix(air, level_mps, vertical_mps)
+    for gust in gusts:
+        phase = (cycle * CYCLE_S - gust.start_s) / gust.duration_s
+        if 0.0 < phase < 1.0:
+            strength = math.sin(math.pi * phase) ** 2
+            air.north_mps += strength * gust.north_mps
+            air.east_mps += strength * gust.east_mps
+            air.down_mps += strength * gust.down_mps
+    if air.follows_terrain:
+        air.down_mps -= rising_mps(
+            heights_m,
+            to_grid,
+            state.latitude_deg,
+            state.longitude_deg,
+            height_m,
+            air.steady_north_mps,
+            air.steady_east_mps,
+        )
+
+    # The aircraft cannot tell a long gust from a change of wind, so its mean wind follows with a lag.
+    air.drift_north_mps += CYCLE_S / _MEAN_WIND_LAG_S * (air.north_mps - air.drift_north_mps)
+    air.drift_east_mps += CYCLE_S / _MEAN_WIND_LAG_S * (air.east_mps - air.drift_east_mps)
+    air.slow_down_mps += CYCLE_S / _SLOW_GUST_LAG_S * (air.down_mps - air.slow_down_mps)
+    air.quick_square_mps2 += CYCLE_S / _RMS_LAG_S * ((air.down_mps - air.slow_down_mps) ** 2 - air.quick_square_mps2)
+    return _wind(air, before, 2.0 / 3.0), _wind(air, before, 1.0 / 3.0), _wind(air, before, 0.0)
+
+
+@kernel
+def _turn_toward(air: Record, north_mps: float, east_mps: float) -> None:
+    """Keep the turbulence's axes along the track. Through a loop they stay put, so that the gusts do not leap."""
+    level_mps = math.hypot(north_mps, east_mps)
+    if level_mps > _LEAST_LEVEL_MPS:
+        share = math.copysign(0.3 / level_mps, north_mps * air.ahead_north + east_mps * air.ahead_east)
+        north, east = air.ahead_north + share * north_mps, air.ahead_east + share * east_mps
+        air.ahead_north, air.ahead_east = north / math.hypot(north, east), east / math.hypot(north, east)
+
+
+@kernel
+def _mix(air: Record, level_mps: float, vertical_mps: float) -> None:
+    along_mps, across_mps = level_mps * air.along, level_mps * transverse(air.across, air.across_lagged)
+    air.north_mps = along_mps * air.ahead_north - across_mps * air.ahead_east + air.noise_sigma_mps * air.noise_north
+    air.east_mps = along_mps * air.ahead_east + across_mps * air.ahead_north + air.noise_sigma_mps * air.noise_east
+    air.down_mps = vertical_mps * transverse(air.below, air.below_lagged)
+
+
+@kernel
+def _wind(air: Record, before_mps: tuple[float, float, float], share_before: float) -> tuple[float, ...]:
+    """As a Wind, part of the way back from the present gust to the one before."""
+    north_mps, east_mps, down_mps = before_mps
+    return (
+        air.steady_north_mps + air.drift_north_mps,
+        air.steady_east_mps + air.drift_east_mps,
+        air.north_mps + share_before * (north_mps - air.north_mps) - air.drift_north_mps,
+        air.east_mps + share_before * (east_mps - air.east_mps) - air.drift_east_mps,
+        air.down_mps + share_before * (down_mps - air.down_mps),
+        math.sqrt(air.quick_square_mps2),
+    )

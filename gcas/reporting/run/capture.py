@@ -12,15 +12,14 @@ from gcas.core.state import cycle_at
 from gcas.reporting.run.close_up import refined
 from gcas.reporting.run.ground import TerrainPatch
 from gcas.reporting.run.recording import CheckedPath, Columns, Recording, UnprotectedEnding
-from gcas.simulation.record import FlyUp
 from gcas.simulation.result import Result
-from gcas.simulation.unprotected import UnprotectedFlight
+from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M, UnprotectedFlight, carried_on_cycles
 from gcas.system.assessment.predicted_path import bare_corridor
 from gcas.system.assessment.verdict import Verdict
+from gcas.system.flyups import FlyUp
 from gcas.system.scanning import Scanner
 from gcas.world.randomness import stream
 from gcas.world.terrain import open_onboard_map, open_terrain
-from gcas.world.world import reach_m
 
 _EVENLY_SPACED_PATHS = 600
 _CLOSE_UPS = 4
@@ -33,7 +32,7 @@ def capture(result: Result) -> Recording:
     checked_paths = {}
     if scenario.gcas.enabled:
         onboard = open_onboard_map(scenario.terrain, scenario.map, stream(scenario.seed, "map"))
-        checked_paths = _checked_paths(result, Scanner(onboard, reach_m(profile)))
+        checked_paths = _checked_paths(result, Scanner(onboard, profile.reach_m))
     unprotected, unprotected_columns = _fly_unprotected(result)
     first_checked = checked_paths.get(cycle_at(result.flyups[0].start_s)) if result.flyups else None
     paths = [result.columns, unprotected_columns, first_checked._asdict() if first_checked else {}]
@@ -56,17 +55,25 @@ def _fly_unprotected(result: Result) -> tuple[UnprotectedEnding | None, Columns]
     parting_s = [flyup.start_s for flyup in result.flyups[:1]]
     if result.scenario.reaction.warning_delay_s is not None and result.summary["first_warning_s"] is not None:
         parting_s.append(result.summary["first_warning_s"])
-    if not parting_s or "pilot" in result.stand_ins:
+    if not parting_s or result.provenance.pilot or result.provenance.stepped:
         return None, {}
-    flight, row = UnprotectedFlight(result.scenario, result.wind_draws), cycle_at(min(parting_s))
+    flight, row = UnprotectedFlight(result.scenario, draws=result.provenance.draws), cycle_at(min(parting_s))
     # It is another flight altogether if, say, the terrain file has changed since.
     if [cycle.state for cycle in flight.result.cycles[row : row + 1]] != [result.cycles[row].state]:
         return None, {}
-    summary = flight.result.summary
-    spare_s = flight.reaction_time_s(result.flyups[0].start_s) if result.flyups else None
+    spare_s = nuisance = None
+    for first in result.flyups[:1]:
+        flight.carry_on_after([first.start_s])
+        spare_s, start = flight.reaction_time_s(first.start_s, flown=first.situation.way_out), cycle_at(first.start_s)
+        least_m = flight.least_clearance_m(start, start + carried_on_cycles(flight.simulation.profile))
+        nuisance = first.cause == "triggered" and least_m > NUISANCE_CLEARANCE_M
+    alone = flight.result
+    outcome, end_s, least_m = (alone.summary[key] for key in ("outcome", "end_s", "min_clearance_m"))
+    # It is drawn to its impact, but a flight that stays safe only for as long as the run.
+    drawn = slice(row, None if flight.is_encounter else max(len(result.cycles), row + 2))
     return (
-        UnprotectedEnding(summary["outcome"], summary["end_s"], summary["min_clearance_m"], spare_s),
-        {name: values[row:] for name, values in flight.result.columns.items()},
+        UnprotectedEnding(outcome, end_s, least_m, spare_s, nuisance),
+        {name: values[drawn] for name, values in alone.columns.items()},
     )
 
 

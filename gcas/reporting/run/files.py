@@ -1,7 +1,6 @@
 """The files of a run."""
 
 import csv
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,8 +18,9 @@ from gcas.reporting.run.report import run_page
 from gcas.reporting.style import PAPER_DPI, Units, save_figure
 from gcas.scenario.files import scenario_toml
 from gcas.simulation.result import Result
+from gcas.world.randomness import DRAWS_FILE_KEYS
 
-SUMMARY, TRAJECTORY, SCENARIO, WIND_DRAWS = "summary.json", "trajectory.csv", "scenario.toml", "wind_draws.npy"
+SUMMARY, TRAJECTORY, SCENARIO, STICK_INPUTS = "summary.json", "trajectory.csv", "scenario.toml", "stick_inputs.npy"
 OVERVIEW, ACMI, KML, ANIMATION = "overview.png", "flight.acmi", "flight.kml", "flight.gif"
 DRAWN_FILES = (REPORT_FILE, OVERVIEW, ACMI, KML)
 RUN_FILES = (*DRAWN_FILES, SUMMARY, TRAJECTORY, SCENARIO, RECORDING_FILE)
@@ -73,15 +73,19 @@ def _write_csv(path: Path, columns: Columns) -> None:
 
 
 def _write_scenario(folder: Path, result: Result) -> None:
-    """The wind's draws go with it, so that the folder repeats the run wherever it is moved."""
-    scenario, wind = result.scenario, result.scenario.wind
-    if result.wind_draws is not None:
-        np.save(folder / WIND_DRAWS, result.wind_draws)
-    elif wind.draws_file is not None:
-        shutil.copyfile(wind.draws_file, folder / WIND_DRAWS)
-    if (folder / WIND_DRAWS).exists():
-        scenario = scenario.model_copy(update={"wind": wind.model_copy(update={"draws_file": WIND_DRAWS})})
-    note = "".join(
-        f"# This run was flown with a {part} written in Python, which is not stored.\n" for part in result.stand_ins
+    """Given draws and a Python pilot's inputs go with it, so that the folder repeats the run wherever it is moved."""
+    scenario = result.scenario
+    arrays = {
+        (*DRAWS_FILE_KEYS[source], f"{source}_draws.npy"): draws for source, draws in result.provenance.draws.items()
+    }
+    if (inputs := result.stick_inputs) is not None:
+        arrays["stored", "stick_file", STICK_INPUTS] = inputs
+    for (table, key, name), array in arrays.items():
+        np.save(folder / name, array)
+        scenario = scenario.model_copy(update={table: getattr(scenario, table).model_copy(update={key: name})})
+    note = (
+        "# This run was flown with a trigger written in Python, which is not stored.\n"
+        if "trigger" in result.stand_ins
+        else ""
     )
     (folder / SCENARIO).write_text(note + scenario_toml(scenario), encoding="utf-8")

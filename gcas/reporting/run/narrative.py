@@ -9,7 +9,6 @@ import numpy as np
 from gcas.core.units import MPS_PER_KT
 from gcas.reporting.run.recording import Recording
 from gcas.reporting.style import Units
-from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
 
 BUFFER_ITEMS = {
     "minimum_m": "Minimum clearance",
@@ -71,17 +70,17 @@ def findings(recording: Recording, units: Units) -> list[str]:
     if unprotected.outcome == "impact":
         lines.append(f"With the system off, it hits the ground at {unprotected.end_s:.1f} s.")
     elif unprotected.outcome == "no_impact":
-        nuisance = unprotected.min_clearance_m >= NUISANCE_CLEARANCE_M and any(
-            flyup["cause"] == "triggered" for flyup in summary["flyups"]
-        )
-        lines.append(
-            f"With the system off, it stays {height(unprotected.min_clearance_m)} or more above the ground"
-            + (", so the fly-up was a nuisance." if nuisance else ".")
-        )
+        stays = f"With the system off, it stays {height(unprotected.min_clearance_m)} or more above the ground"
+        if summary["outcome"] == "impact":
+            lines.append(f"{stays}, so the system induced the impact.")
+        else:
+            lines.append(stays + (", so the fly-up was a nuisance." if unprotected.nuisance else "."))
     else:
         ending = "it leaves the map" if unprotected.outcome == "left_terrain" else "the simulation diverges"
         lines.append(f"With the system off, {ending} at {unprotected.end_s:.1f} s.")
-    if (spare_s := unprotected.reaction_time_s) is not None and spare_s > 0:
+    if (spare_s := unprotected.reaction_time_s) is not None and spare_s >= 0 and summary["outcome"] == "impact":
+        lines.append("Some recovery begun as late as the first fly-up would have missed the ground.")
+    elif spare_s is not None and spare_s > 0:
         lines.append(f"The first fly-up could have waited {spare_s:.1f} s more and still missed the ground.")
     elif spare_s is not None:
         timing = f"{-spare_s:.1f} s too late" if spare_s else "at the last moment"
@@ -111,8 +110,8 @@ def cautions(summary: Mapping[str, Any], stand_ins: Sequence[str] = ()) -> Itera
         yield f"For {seconds:.1f} s the scan reached past the edge of the map, where there is no protection."
     if seconds := summary["void_s"]:
         yield f"For {seconds:.1f} s the clearance rested on a void in the terrain data, whose height is an estimate."
-    if stand_ins:
-        yield f"It flew with your own {' and '.join(stand_ins)}, so its scenario alone does not repeat it."
+    if "trigger" in stand_ins:
+        yield "It flew with your own trigger, so its scenario alone does not repeat it."
 
 
 def flyup_label(recording: Recording, index: int) -> str:

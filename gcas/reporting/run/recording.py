@@ -56,6 +56,8 @@ class UnprotectedEnding(NamedTuple):
     end_s: float
     min_clearance_m: float
     reaction_time_s: float | None
+    nuisance: bool | None = None
+    """Whether the first fly-up was one. None for a run that was stored without that verdict."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

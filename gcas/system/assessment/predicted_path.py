@@ -20,8 +20,8 @@ def corridor_points(
     bound_scale: float,
     scatter_m: float,
     deepest_m: float,
-) -> tuple[Floats, float, Floats]:
-    """The floor of the corridor round a predicted path, the path's own lowest altitude, and each point's allowance.
+) -> tuple[Floats, Floats]:
+    """The floor of the corridor round a predicted path, and each point's allowance.
 
     Independent errors add in quadrature, so that allowance is what the bound adds to the `scatter_m` held elsewhere.
     """
@@ -33,12 +33,21 @@ def corridor_points(
         lowered_m[point] = math.sqrt((bound_scale * below_m[point]) ** 2 + scatter_m**2) - scatter_m
         floor_msl_m = altitude_msl_m + clip(path_m[point, 2] - lowered_m[point] - sag_m, -deepest_m, math.inf)
         points_m[point] = (path_m[point, 0], path_m[point, 1], floor_msl_m, bound_scale * aside_m[point] + widening_m)
-    return points_m, altitude_msl_m + lowest_point_m(path_m), lowered_m
+    return points_m, lowered_m
 
 
 def bare_corridor(state: State, prediction: Prediction, bound_scale: float = 1.0) -> Corridor:
     """With no allowance for the map or the sensors."""
-    points_m = corridor_points(*prediction[1:4], state.altitude_msl_m, 0.0, bound_scale, 0.0, math.inf)[0]
+    points_m = corridor_points(
+        prediction.path_m,
+        prediction.vertical_bound_m,
+        prediction.horizontal_bound_m,
+        state.altitude_msl_m,
+        0.0,
+        bound_scale,
+        0.0,
+        math.inf,
+    )[0]
     return Corridor(state.latitude_deg, state.longitude_deg, points_m)
 
 

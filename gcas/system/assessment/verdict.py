@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple, Protocol
 
-from gcas.core.exchange import Corridor, Prediction, Scan, Situation
+from gcas.core.exchange import Corridor, Prediction, Scan, Situation, WayOut
 from gcas.core.geometry import Vector
+from gcas.core.surface import Patch
 
 
 class Buffer(NamedTuple):
@@ -15,7 +16,7 @@ class Buffer(NamedTuple):
     map_m: float = 0.0
     navigation_m: float = 0.0
     timing_m: float = 0.0
-    """The clearance that would be lost by waiting one more cycle."""
+    """The clearance that would be lost by waiting one more cycle, with the stick in the worst place."""
 
     @property
     def total_m(self) -> float:
@@ -31,18 +32,16 @@ class Verdict(NamedTuple):
     time_to_flyup_s: float = math.inf
     clearance_m: float = math.nan
     buffer: Buffer = Buffer(math.nan)
-    escape: str | None = None
-    """The escape to fly. By default, the profile's first."""
+    way_out: WayOut | None = None
+    """The recovery to fly. By default, the situation's."""
     prediction: Prediction | None = None
     corridor: Corridor | None = None
     scan: Scan | None = None
     valid: bool = True
     fallback: bool = False
     """Whether a predictor or a forecast was outside its range, so that something simpler stood in."""
-    roll_direction: float | None = None
-    """How to begin that escape. By default, as the situation says."""
     switch: bool = False
-    """Whether a fly-up under way should change to `escape`."""
+    """Whether a fly-up under way should change to `way_out`."""
     altitude_msl_m: float = math.nan
     """The sensed altitude, from which `prediction` starts."""
 
@@ -53,7 +52,9 @@ STAND_DOWN = Verdict(fire=False, warning=False, time_to_flyup_s=math.nan, valid=
 class Ground(Protocol):
     """The scan, as a trigger uses it."""
 
-    def scan(self, corridor: Corridor, step_m: Vector = ...) -> Scan: ...
+    def scan(self, corridor: Corridor) -> Scan: ...
+
+    def patch_at(self, latitude_deg: float, longitude_deg: float) -> Patch: ...
 
     def highest_m(self, latitude_deg: float, longitude_deg: float) -> float: ...
 
@@ -65,8 +66,10 @@ class Ground(Protocol):
 
 
 class Trigger(Protocol):
+    """Decides when to warn and when to fly up."""
+
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
-        """Called once a cycle while the sensed state is valid."""
+        """Called once a cycle while there is a sensed state. `ground` scans corridors over the onboard map."""
 
 
 class StoodDown:

@@ -1,127 +1,118 @@
-"""The recovery law. The coupling flies it and the point-mass predictor integrates it."""
+"""Recovery laws: what one must offer, and the standard one."""
 
 import math
-from enum import IntEnum
+from collections.abc import Sequence
+from typing import Protocol
 
-import numpy as np
-
-from gcas.core.compiled import Floats, kernel
-from gcas.core.geometry import Vector, axes_of, bank_meaning, clip, combine, roll_error_rad, unit
-from gcas.core.profile import Escape, Recovery
-from gcas.core.state import State
+from gcas.core import registry
+from gcas.core.compiled import Boxed, kernel
+from gcas.core.exchange import PULL_THROUGH, Guidance, WayOut
+from gcas.core.geometry import Vector, axes_of, roll_error_rad
+from gcas.core.profile import Profile
+from gcas.core.state import Controls, State, States, states_of
 from gcas.core.units import GRAVITY_MPS2
+from gcas.system.coupling.guidance import LONG_WAY_ROUND_RAD, LawSettings, guide
 
-LAW_VERSION = 1
-"""Part of every model's fingerprint: raise it when this law or the steering changes."""
-
-PULL_THROUGH = 0.0
-
-_UNLOADED_G = 0.5
-_PULL_BLEND_RAD = math.radians(30)
-_DIRECTION_BINDS_S = 1.0
 _ROLL_CARRY_S = 0.25
-_EITHER_WAY_RAD = math.radians(174)
-_MAY_PULL_THROUGH_SINE = math.sin(math.radians(55))
-_WINGS_LEVEL_SINE, _STEADY_ROLL_RADPS = math.sin(math.radians(6)), math.radians(40)
-_STEEP_NOSE_RAD, _SOON_S = math.radians(-30), 0.2
-_TURNING_SHARE, _SLOWEST_TURN_G = 0.95, 1.1
-_GENTLE_DESCENT_RAD = math.radians(2)
-_LEAST_TRADE_RAD = math.radians(12)
+_EITHER_WAY_RAD, _EXACTLY_INVERTED_RAD = math.radians(140), math.radians(174)
+_PULL_THROUGH_DIVE_SINE, _PULL_THROUGH_BANK_RAD = math.sin(math.radians(45)), math.radians(150)
+_RIGHT_WAY_RAD, _STEPS_PER_G = math.radians(75), 4
+_LEAST_UPRIGHT, _LEAST_SHARE_OF_CORNER = 0.5, 0.7
+_FREE_FALL_S, _SURE_SHARE_OF_PULL, _DOWNDRAUGHT_MPS = 6.0, 0.5, 35.0
 
 
-class Law(IntEnum):
-    """Where each setting stands in the array that the kernels take."""
+class RecoveryLaw(Protocol):
+    """How the aircraft is recovered. It is simplest to derive one from `StandardRecovery`."""
 
-    LOAD_FACTOR_G = 0
-    PULL_FROM_RAD = 1
-    PATH_GAIN_PER_S = 2
-    CORNER_KCAS = 3
-    MIN_CLIMB_KCAS = 4
-    BANK_RAD = 5
-    CLIMB_RAD = 6
-    LOOK_AHEAD_S = 7
+    def ways_out(self, state: State) -> Sequence[WayOut]:
+        """The recoveries on offer from a state, the usual one first."""
 
+    def guide(self, state: State, way_out: WayOut, elapsed_s: float, spare_m: float) -> Guidance | Controls:
+        """What to fly for the next 1/30 s, `elapsed_s` into a way out.
 
-def law_settings(recovery: Recovery, escape: Escape) -> Floats:
-    return np.array(
-        [
-            recovery.load_factor_g,
-            math.radians(recovery.pull_from_bank_deg),
-            recovery.path_gain_per_s,
-            recovery.corner_kcas,
-            recovery.min_climb_kcas,
-            math.radians(escape.bank_deg),
-            math.radians(escape.climb_deg),
-            recovery.look_ahead_s,
-        ]
-    )
+        `spare_m` is the clearance beyond the buffer that the trigger last found. Predictions suppose that it is 0.
+        """
+
+    def deepest_m(self, state: State) -> float:
+        """The most height that any way out could lose from a state; infinite if that is unknown."""
 
 
-def choose_roll_direction(state: State) -> float:
-    """1 rolls right and -1 left. It is chosen once for both predictor and law, because inverted either might do."""
-    _, _, lift, wing = axes_of(state)
-    roll_rad = roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps)
-    # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
-    return 1.0 if abs(roll_rad) > _EITHER_WAY_RAD else math.copysign(1.0, roll_rad)
+class StandardRecovery:
+    """Roll toward the escape's bank, pull to its climb, and hold that as the speed allows.
+
+    Args:
+        profile: The aircraft, whose `recovery` has the scenario's settings of the law.
+    """
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile, recovery = profile, profile.recovery
+        self.settings = LawSettings(recovery)
+        self._usual_g, self._full_g = recovery.load_factor_g, profile.full_load_factor_g
+        self._offered: dict[tuple[tuple[float, float], ...], tuple[WayOut, ...]] = {}
+        self._slowest_kcas = _LEAST_SHARE_OF_CORNER * recovery.corner_kcas
+        self._pull_mps2 = _SURE_SHARE_OF_PULL * (self._usual_g - 1.0) * GRAVITY_MPS2
+        self._falling_s = _FREE_FALL_S + self._usual_g / recovery.most_onset_g_per_s + 1.0 / recovery.most_roll_radps
+        self._fall_m = 0.5 * GRAVITY_MPS2 * self._falling_s**2 + _DOWNDRAUGHT_MPS * recovery.look_ahead_s
+
+    def ways_out(self, state: State) -> Sequence[WayOut]:
+        """Every escape by the short roll; by the long one too near inverted; and by pulling through a steep dive.
+
+        A pilot who is already pulling harder than usual, and the right way, has that pull as a way out.
+        """
+        _, path, lift, wing = axes_of(state)
+        roll_rad = roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps)
+        # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
+        short = 1.0 if roll_rad >= 0.0 or roll_rad < -_EXACTLY_INVERTED_RAD else -1.0
+        pulling_g = self._usual_g
+        if state.load_factor_g > pulling_g:
+            pulling_g = max(
+                min(math.ceil(state.load_factor_g * _STEPS_PER_G - 0.5) / _STEPS_PER_G, self._full_g), pulling_g
+            )
+        starts = [(short, pulling_g if abs(roll_rad) < _RIGHT_WAY_RAD else self._usual_g)]
+        if abs(roll_rad) > _EITHER_WAY_RAD:
+            starts.append((-short, self._usual_g))
+        if abs(roll_rad) > _PULL_THROUGH_BANK_RAD and path[2] > _PULL_THROUGH_DIVE_SINE and lift[2] > 0.0:
+            starts.append((PULL_THROUGH, pulling_g))
+        if (key := tuple(starts)) not in self._offered:
+            self._offered[key] = tuple(
+                WayOut(name, *start) for name in self.profile.recovery.escapes for start in starts
+            )
+        return self._offered[key]
+
+    def guide(self, state: State, way_out: WayOut, elapsed_s: float, spare_m: float) -> Guidance | Controls:
+        """The roll, pull and throttle of a way out. It takes no account of the clearance to spare."""
+        return Guidance(*guide_from(self.settings[way_out], states_of(state), elapsed_s))
+
+    def deepest_m(self, state: State) -> float:
+        """The height lost by falling freely and then pulling at half strength, all in a violent downdraught.
+
+        There is no limit for an aircraft that is steep, steeply banked, or too slow to be sure of the pull.
+        """
+        upright = math.cos(state.bank_rad) * math.cos(state.pitch_rad)
+        if upright < _LEAST_UPRIGHT or state.airspeed_kcas < self._slowest_kcas:
+            return math.inf
+        sink_mps = state.down_mps if state.down_mps > 0.0 else 0.0
+        fallen_mps = sink_mps + GRAVITY_MPS2 * self._falling_s
+        # An arc of radius v²/a that starts at a sink rate w loses no more than w²/a.
+        return sink_mps * self._falling_s + self._fall_m + fallen_mps * fallen_mps / self._pull_mps2
 
 
-def may_pull_through(state: State) -> bool:
-    """On the way down a loop. That seldom loses less height, but it leaves over other ground and is easy to predict."""
-    if state.pitch_rad > _STEEP_NOSE_RAD:
-        return False
+def make_law(name: str, profile: Profile) -> RecoveryLaw:
+    law: RecoveryLaw = (StandardRecovery if name == "standard" else registry.find("recovery", name))(profile)
+    return law
+
+
+def carried_on(way_out: WayOut, state: State, usual: WayOut) -> WayOut:
+    """A way out that was chosen earlier. Once its direction of roll makes no difference, it takes the usual one."""
     _, path, lift, wing = axes_of(state)
-    wings_level = abs(wing[2]) < _WINGS_LEVEL_SINE and abs(state.roll_rate_radps) < _STEADY_ROLL_RADPS
-    return wings_level and lift[2] > 0.0 and path[2] >= _MAY_PULL_THROUGH_SINE
-
-
-def roll_directions(state: State) -> tuple[float, ...]:
-    """The ways to begin a recovery, the usual one first."""
-    return (choose_roll_direction(state), PULL_THROUGH) if may_pull_through(state) else (choose_roll_direction(state),)
-
-
-def rolls_reluctantly(state: State) -> bool:
-    """Inverted and about to be nearly straight down, where the roll gives way to pulling and its cost can leap."""
-    if state.pitch_rad > _STEEP_NOSE_RAD:
-        return False
-    _, path, lift, _ = axes_of(state)
-    soon = unit(combine(path, 1.0, lift, _SOON_S * max(state.pitch_rate_radps, 0.0)))
-    return lift[2] > 0.0 and bank_meaning(soon) < 1.0
+    if way_out.roll_direction == PULL_THROUGH:
+        matters = lift[2] > 0.0 and path[2] > 0.0
+    else:
+        matters = abs(roll_error_rad(lift, wing, 0.0)) > LONG_WAY_ROUND_RAD
+    return way_out if matters else way_out._replace(roll_direction=usual.roll_direction)
 
 
 @kernel
-def guide(
-    law: Floats,
-    speed_mps: float,
-    path: Vector,
-    lift: Vector,
-    wing: Vector,
-    airspeed_kcas: float,
-    roll_direction: float,
-    elapsed_s: float,
-) -> Vector:
-    """The roll still to do in radians, the load factor and the throttle."""
-    climb_rad, level = math.asin(clip(-path[2], -1.0, 1.0)), math.sqrt(path[0] * path[0] + path[1] * path[1])
-    pace, g_per_rad = airspeed_kcas / law[Law.MIN_CLIMB_KCAS], law[Law.PATH_GAIN_PER_S] * speed_mps / GRAVITY_MPS2
-    bank_rad, upright = law[Law.BANK_RAD], 1.0
-    if bank_rad != 0.0:
-        # Ending a descent comes first. A turn gets the lift that is left, and less of it as the speed falls.
-        most_g = min(_TURNING_SHARE * law[Law.LOAD_FACTOR_G], max(pace * pace, _SLOWEST_TURN_G))
-        most_rad = math.acos(min((1.0 + g_per_rad * max(-climb_rad - _GENTLE_DESCENT_RAD, 0.0)) / most_g, 1.0))
-        bank_rad = clip(bank_rad, -most_rad, most_rad)
-        upright = math.cos(bank_rad)
-    roll_rad = roll_error_rad(lift, wing, bank_rad)
-    if elapsed_s < _DIRECTION_BINDS_S and roll_rad * roll_direction < -2.0:
-        roll_rad += math.tau * roll_direction
-    pulling_through = roll_direction == PULL_THROUGH and lift[2] > 0.0 and path[2] > 0.0
-    roll_rad *= 0.0 if pulling_through else bank_meaning(path)
-
-    # The climb follows the speed, and so settles at what the engine can sustain at that altitude.
-    spare_speed = clip((pace - 1.0) / 0.3, -0.3, 1.0)
-    wanted_rad = spare_speed * (law[Law.CLIMB_RAD] if spare_speed > 0.0 else max(law[Law.CLIMB_RAD], _LEAST_TRADE_RAD))
-    wanted_g = (level + g_per_rad * (wanted_rad - climb_rad)) / upright
-    wanted_g = clip(wanted_g, 0.0, law[Law.LOAD_FACTOR_G])
-    unloaded_g = min(wanted_g, _UNLOADED_G)
-    pull_share = clip(0.5 + (law[Law.PULL_FROM_RAD] - abs(roll_rad)) / _PULL_BLEND_RAD, 0.0, 1.0)
-
-    throttle = 0.5 + 4.0 * (1.0 - airspeed_kcas / law[Law.CORNER_KCAS]) - 1.5 * path[2]
-    return roll_rad, unloaded_g + pull_share * (wanted_g - unloaded_g), clip(throttle, 0.0, 1.0)
+def guide_from(law_box: Boxed, states: States, elapsed_s: float) -> Vector:
+    law, state = law_box[0], states[-1]
+    return guide(law, axes_of(state), state.airspeed_kcas, law.roll_direction, elapsed_s)

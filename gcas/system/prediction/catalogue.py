@@ -1,17 +1,21 @@
 """Finding a predictor by name: shipped, trained by the user, or plugged in."""
 
+import shlex
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from gcas.core import registry
 from gcas.core.errors import InputError
 from gcas.core.exchange import Predictor
-from gcas.core.profile import Profile, bundled_aircraft, load_profile, profile_path
+from gcas.core.profile import Profile, load_profile, profile_path
 from gcas.core.settings import same_name
 from gcas.system.prediction.bounds import Bounds
-from gcas.system.prediction.kinematic import KinematicPredictor
-from gcas.system.prediction.model import MODEL_FILE, Model, load_model
+from gcas.system.prediction.kinematic import KinematicPredictor, PointMass
+from gcas.system.prediction.model import MODEL_FILE, Model, fingerprint, load_model
 from gcas.system.prediction.network import NetworkPredictor
-from gcas.system.prediction.plugin import CheckedPredictor
+from gcas.system.prediction.performance import rough_fit
+from gcas.system.prediction.plugin import CalibratedPredictor, CheckedPredictor
 
 BUILT_IN = {
     "kinematic": "A point mass with fitted constants",
@@ -25,7 +29,18 @@ BUILT_IN = {
     "oracle": "Flies the real recovery in JSBSim, and so shows the limit",
 }
 NETWORKS = tuple(name for name in BUILT_IN if name not in ("kinematic", "oracle"))
-_CALIBRATED_SCALE, _WELL_CALIBRATED = 0.7, 0.995
+_UNMEASURED_SHARE_OF_PATH = 0.1
+_fingerprints: dict[str, tuple[Profile, dict[str, Any]]] = {}
+
+
+class Prepared(NamedTuple):
+    """A predictor, and what the trigger may know of it."""
+
+    predictor: Predictor
+    kinematic: KinematicPredictor
+    bounds: Bounds | None
+    """Its measured bound, if it has one."""
+    is_built_in: bool
 
 
 def describe_predictors() -> dict[str, str]:
@@ -36,52 +51,84 @@ def canonical_name(name: str) -> str:
     return same_name(name, BUILT_IN) or name
 
 
-def trained_model(name: str, aircraft: str, profile: Profile) -> Model:
-    """A model by name or folder, refused unless it was trained for this profile."""
+def trained_model(name: str, aircraft: str) -> Model:
+    """A model by name or folder, refused unless it was trained for this aircraft and the standard law."""
+    profile = load_profile(aircraft)
     folder = profile_path(aircraft).parent / name if name in BUILT_IN else Path(name)
     if name in BUILT_IN and not (folder / MODEL_FILE).exists():
         raise InputError(
             f"gcas.predictor: the {profile.title} has no trained '{name}'. "
-            f"Make one with `gcas train --aircraft {aircraft} --predictors {name}`."
+            f'Make one with `gcas train --aircraft {shlex.quote(aircraft)} --predictors {name}`, or use "oracle".'
         )
     model = load_model(folder)
-    # The point mass integrates whatever load factor it is given; a network has only seen one.
-    compared = profile if model.network else profile.recovering_at(model.trained_for.get("load_factor_g"))
-    if differences := model.differences(compared):
-        cure = 'Use gcas.predictor = "kinematic", or train' if model.network else "Train"
+    if _fingerprints.get(aircraft, (None,))[0] is not profile:
+        _fingerprints[aircraft] = profile, fingerprint(profile)
+    again = f"`gcas train --again {shlex.quote(str(folder))} --aircraft {shlex.quote(aircraft)}`"
+    if differences := model.differences(_fingerprints[aircraft][1]):
         raise InputError(
-            f"gcas.predictor: '{name}' was trained for {'; '.join(differences[:3])}. "
-            f"{cure} a model for this scenario with `gcas train`."
+            f"gcas.predictor: '{name}' was trained for another aircraft or recovery law. It differs from the "
+            f"{profile.title}'s in {', '.join(differences[:3])}. Train it again from its stored settings with {again}."
+        )
+    if not model.is_whole:
+        raise InputError(
+            f"{folder}: not a whole trained model (it has tables of the wrong size). Mend it with {again}."
         )
     return model
 
 
-def make_predictor(name: str, aircraft: str, profile: Profile) -> Predictor:
-    """Any predictor but the oracle, which needs the world."""
+def kinematic_for(aircraft: str, profile: Profile, name: str = "kinematic") -> KinematicPredictor:
+    model = trained_model(name, aircraft)
+    return KinematicPredictor(PointMass(profile, model.point_mass), model.bounds)
+
+
+def best_kinematic(aircraft: str, profile: Profile) -> KinematicPredictor:
+    """The trained one if there is one, and else a rough one with a wide bound."""
+    with suppress(InputError):
+        return kinematic_for(aircraft, profile)
+    width_m = _UNMEASURED_SHARE_OF_PATH * profile.reach_m
+    return KinematicPredictor(PointMass(profile, rough_fit(profile)), Bounds.growing_to(width_m, width_m))
+
+
+def prepare_predictor(name: str, aircraft: str, profile: Profile, calibration: str | None = None) -> Prepared:
+    """Any predictor but the oracle, which needs the world. `profile` has the scenario's settings of the law."""
     name = canonical_name(name)
-    if registry.is_registered("predictor", name) or not (name in BUILT_IN or Path(name).is_absolute()):
-        return CheckedPredictor(name, _plugged_in(name)(profile), make_predictor("kinematic", aircraft, profile))
-    model = trained_model(name, aircraft, profile)
+    if is_plug_in(name):
+        kinematic = best_kinematic(aircraft, profile)
+        checked = CheckedPredictor(name, _plugged_in(name)(profile), kinematic)
+        if calibration is None:
+            return Prepared(checked, kinematic, None, False)
+        model = _calibration(calibration, name, aircraft)
+        calibrated = CalibratedPredictor(checked, PointMass(profile, model.point_mass), model.bounds, kinematic)
+        return Prepared(calibrated, kinematic, model.bounds, False)
+    model = trained_model(name, aircraft)
+    if model.settings.get("calibrates"):
+        raise InputError(f"gcas.predictor: {name} holds a calibration, not a predictor. Give it as gcas.calibration.")
     if model.network is None:
-        return KinematicPredictor(profile, model)
+        kinematic = kinematic_for(aircraft, profile, name)
+        return Prepared(kinematic, kinematic, model.bounds, True)
     beside = Path(name).parent / "kinematic"
-    fallback = str(beside) if name not in BUILT_IN and beside.is_dir() else "kinematic"
-    return NetworkPredictor(profile, model, KinematicPredictor(profile, trained_model(fallback, aircraft, profile)))
+    kinematic = kinematic_for(
+        aircraft, profile, str(beside) if name not in BUILT_IN and beside.is_dir() else "kinematic"
+    )
+    return Prepared(NetworkPredictor(profile, model, kinematic), kinematic, model.bounds, True)
 
 
-def usual_bound_scale(predictor: Predictor) -> float:
-    """A calibrated bound holds at every point of the path, and only the lowest point can meet the ground."""
-    bounds: Bounds | None = getattr(predictor, "bounds", None)
-    return _CALIBRATED_SCALE if bounds and bounds.coverage[0] >= _WELL_CALIBRATED else 1.0
+def make_predictor(name: str, aircraft: str, profile: Profile) -> Predictor:
+    return prepare_predictor(name, aircraft, profile).predictor
 
 
-def profile_flown(aircraft: str, predictor: str) -> Profile:
-    """The aircraft's profile, but as it was for a model of the user's from before that aircraft had a damper."""
-    profile = load_profile(aircraft)
-    own_model = Path(predictor).is_absolute() and same_name(aircraft, bundled_aircraft())
-    if own_model and "damper" not in load_model(Path(predictor)).trained_for:
-        return profile.model_copy(update={"damper": None})
-    return profile
+def is_plug_in(name: str) -> bool:
+    return registry.is_registered("predictor", name) or not (name in BUILT_IN or Path(name).is_absolute())
+
+
+def _calibration(folder: str, name: str, aircraft: str) -> Model:
+    try:
+        return trained_model(folder, aircraft)
+    except InputError as error:
+        cure = f"gcas calibrate {shlex.quote(name)} --aircraft {shlex.quote(aircraft)} --out {shlex.quote(folder)}"
+        raise InputError(
+            f"gcas.calibration: {folder} is not a calibration for this aircraft. Make it with `{cure}`."
+        ) from error
 
 
 def _plugged_in(name: str) -> registry.Factory:

@@ -8,11 +8,10 @@ import math
 
 import numpy as np
 
-from gcas.core.compiled import Floats, Floats32, kernel
-from gcas.core.geometry import Vector, bank_meaning, dot
+from gcas.core.compiled import Floats, Floats32, Record, kernel
+from gcas.core.geometry import Vector, axes_of, bank_relevance, dot
 from gcas.core.state import States
-from gcas.system.coupling.law import Law, guide
-from gcas.system.prediction.point_mass import axes_at
+from gcas.system.coupling.guidance import guide
 
 CYCLE_FEATURES = (
     "path_ahead", "path_aside", "path_down", "lift_ahead", "lift_aside", "lift_down", "wing_down", "roll_to_do",
@@ -22,7 +21,9 @@ CYCLE_FEATURES = (
 )  # fmt: skip
 CONTEXT_FEATURES = (
     "altitude", "mass", "wind_ahead", "wind_aside", "roll_direction", "latency", "noise_level", "roughness",
-    "root_height_lost", "horizon", "offset_aside", "bank_meaning", "escape_bank", "escape_climb", "vertical_roughness",
+    "root_height_lost", "horizon", "offset_aside", "bank_relevance", "escape_bank", "escape_climb",
+    "vertical_roughness", "escape_g", "temperature", "turbulence", "seconds_per_g", "seconds_per_roll",
+    "pull_from_bank", "time_to_bottom", "height_gained",
 )  # fmt: skip
 FEATURES = CYCLE_FEATURES + CONTEXT_FEATURES
 _CYCLE_COUNT, _COUNT = len(CYCLE_FEATURES), len(FEATURES)
@@ -37,8 +38,8 @@ def _mirror(roll_direction: float) -> float:
 def exit_frame(history: States, times_s: Floats, path_m: Floats, roll_direction: float) -> tuple[Vector, Vector]:
     """The horizontal unit vectors ahead and aside."""
     step_s = times_s[-1] - times_s[-2]
-    north = path_m[-1, 0] - path_m[-2, 0] - history[-1]["mean_wind_north_mps"] * step_s
-    east = path_m[-1, 1] - path_m[-2, 1] - history[-1]["mean_wind_east_mps"] * step_s
+    north = path_m[-1, 0] - path_m[-2, 0] - history[-1].mean_wind_north_mps * step_s
+    east = path_m[-1, 1] - path_m[-2, 1] - history[-1].mean_wind_east_mps * step_s
     heading_rad = math.atan2(east, north)
     sine, cosine = math.sin(heading_rad), math.cos(heading_rad)
     side = _mirror(roll_direction)
@@ -51,40 +52,53 @@ def _roughness(history: States) -> tuple[float, float]:
     level = vertical = 0.0
     for row in range(1, len(history)):
         now, before = history[row], history[row - 1]
-        level += (now["gust_north_mps"] - before["gust_north_mps"]) ** 2
-        level += (now["gust_east_mps"] - before["gust_east_mps"]) ** 2
-        vertical += (now["gust_down_mps"] - before["gust_down_mps"]) ** 2
+        level += (now.gust_north_mps - before.gust_north_mps) ** 2
+        level += (now.gust_east_mps - before.gust_east_mps) ** 2
+        vertical += (now.gust_down_mps - before.gust_down_mps) ** 2
     return math.sqrt(math.sqrt(level / len(history))), math.sqrt(math.sqrt(vertical / len(history)))
 
 
 @kernel
+def _time_to_bottom_s(times_s: Floats, path_m: Floats) -> float:
+    """Smoothed, as the time for which the path is falling."""
+    total_s, step_s = 0.0, times_s[1]
+    for point in range(1, len(path_m)):
+        sink_mps = (path_m[point - 1, 2] - path_m[point, 2]) / step_s
+        total_s += step_s * min(max(0.5 + sink_mps / 30.0, 0.0), 1.0)
+    return total_s
+
+
+@kernel
 def describe(
-    history: States, law: Floats, roll: float, latency_s: float, noise_level: float, times_s: Floats, path_m: Floats
+    history: States, law: Record, latency_s: float, noise_level: float, times_s: Floats, path_m: Floats, rows: int
 ) -> Floats32:
-    """A row of FEATURES for each cycle, given the point mass's path. `roll` is the roll direction."""
+    """A row of FEATURES for each of the last `rows` cycles, given the point mass's path."""
+    roll = law.roll_direction
     ahead, aside = exit_frame(history, times_s, path_m, roll)
     now, side = history[-1], _mirror(roll)
-    wind = (now["mean_wind_north_mps"], now["mean_wind_east_mps"], 0.0)
+    wind = (now.mean_wind_north_mps, now.mean_wind_east_mps, 0.0)
     offset = (path_m[-1, 0] - wind[0] * times_s[-1], path_m[-1, 1] - wind[1] * times_s[-1], 0.0)
     level_roughness, vertical_roughness = _roughness(history)
     context = (
-        now["altitude_msl_m"], now["mass_kg"], dot(wind, ahead), dot(wind, aside), roll, latency_s, noise_level,
+        now.altitude_msl_m, now.mass_kg, dot(wind, ahead), dot(wind, aside), roll, latency_s, noise_level,
         level_roughness, math.sqrt(max(-path_m[:, 2].min(), 0.0)), times_s[-1], dot(offset, aside),
-        bank_meaning(axes_at(history, -1)[1]), law[Law.BANK_RAD] * side, law[Law.CLIMB_RAD], vertical_roughness,
+        bank_relevance(axes_of(now)[1]), law.bank_rad * side, law.climb_rad, vertical_roughness,
+        law.load_factor_g, now.temperature_offset_c, now.turbulence_mps, 1.0 / law.onset_g_per_s,
+        1.0 / law.most_roll_radps, law.pull_from_rad, _time_to_bottom_s(times_s, path_m), path_m[-1, 2],
     )  # fmt: skip
-    features = np.empty((len(history), _COUNT), np.float32)
-    for row in range(len(history)):
-        state = history[row]
-        speed_mps, path, lift, wing = axes_at(history, row)
-        roll_rad, wanted_g, _ = guide(law, speed_mps, path, lift, wing, state["airspeed_kcas"], roll, 0.0)
-        gust = (state["gust_north_mps"], state["gust_east_mps"], state["gust_down_mps"])
+    features = np.empty((rows, _COUNT), np.float32)
+    for row in range(rows):
+        state = history[row - rows]
+        axes = speed_mps, path, lift, wing = axes_of(state)
+        roll_rad, wanted_g, _ = guide(law, axes, state.airspeed_kcas, roll, 0.0)
+        gust = (state.gust_north_mps, state.gust_east_mps, state.gust_down_mps)
         cycle = (
             dot(path, ahead), dot(path, aside), path[2], dot(lift, ahead), dot(lift, aside), lift[2], wing[2] * side,
-            roll_rad * side, wanted_g, state["roll_rate_radps"] * side, state["pitch_rate_radps"],
-            state["yaw_rate_radps"] * side, state["load_factor_g"], state["axial_g"], state["alpha_rad"],
-            state["alpha_rate_radps"], state["beta_rad"] * side, state["airspeed_kcas"], state["mach"], speed_mps,
-            state["elevator"], state["aileron"] * side, state["pitch_stick"], state["roll_stick"] * side,
-            state["throttle"], state["thrust_n"] / state["mass_kg"], dot(gust, path), dot(gust, lift),
+            roll_rad * side, wanted_g, state.roll_rate_radps * side, state.pitch_rate_radps,
+            state.yaw_rate_radps * side, state.load_factor_g, state.axial_g, state.alpha_rad,
+            state.alpha_rate_radps, state.beta_rad * side, state.airspeed_kcas, state.mach, speed_mps,
+            state.elevator, state.aileron * side, state.pitch_stick, state.roll_stick * side,
+            state.throttle, state.thrust_n / state.mass_kg, dot(gust, path), dot(gust, lift),
             dot(gust, wing) * side,
         )  # fmt: skip
         for column in range(_CYCLE_COUNT):

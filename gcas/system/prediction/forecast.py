@@ -8,13 +8,12 @@ import numpy as np
 
 from gcas.core.compiled import Floats, Floats32, kernel
 from gcas.core.errors import InputError
-from gcas.core.geometry import dot
+from gcas.core.geometry import axes_of, dot
 from gcas.core.profile import Profile, profile_path
 from gcas.core.state import States
 from gcas.core.units import GRAVITY_MPS2
 from gcas.system.prediction.forecast_model import DESCRIPTION_FILE, load_forecast_model
 from gcas.system.prediction.inference import Network
-from gcas.system.prediction.point_mass import axes_at
 
 FEATURES = (
     "path_down", "lift_down", "down_right", "roll_right", "pitch_rate", "yaw_right", "load_factor", "axial_g", "alpha",
@@ -45,7 +44,7 @@ def describe(history: States, times_s: Floats) -> tuple[Floats32, Floats, Floats
     features = np.empty((len(history), _COUNT), np.float32)
     for row in range(len(history)):
         state = history[row]
-        speed_mps, path, lift, wing = axes_at(history, row)
+        speed_mps, path, lift, wing = axes_of(state)
         gust = (state["gust_north_mps"], state["gust_east_mps"], state["gust_down_mps"])
         cycle = (
             path[2], lift[2], wing[2], state["roll_rate_radps"], state["pitch_rate_radps"], state["yaw_rate_radps"],
@@ -57,7 +56,7 @@ def describe(history: States, times_s: Floats) -> tuple[Floats32, Floats, Floats
             features[row, column] = cycle[column]
 
     now, load_g = history[-1], history["load_factor_g"][-_STEADYING_CYCLES:].mean()
-    speed_mps, path, lift, wing = axes_at(history, -1)
+    speed_mps, path, lift, wing = axes_of(now)
     axes = np.array((path, wing, lift))
     axes[:, 2] *= -1
     turning_mps2 = GRAVITY_MPS2 * (wing[2] * axes[1] + (load_g + lift[2]) * axes[2])

@@ -31,6 +31,7 @@ class Network:
     """One window of features in, one row out."""
 
     def __init__(self, content: bytes) -> None:
+        self._content = content
         try:
             self._interpreter = Interpreter(model_content=content, num_threads=1)
             with _ONE_AT_A_TIME, _without_banner():
@@ -40,6 +41,9 @@ class Network:
         inputs, outputs = self._interpreter.get_input_details()[0], self._interpreter.get_output_details()[0]
         self._input, self._output = inputs["index"], outputs["index"]
         self.outputs = int(outputs["shape"][-1])
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Network":
+        return Network(self._content)
 
     def __call__(self, features: Floats32) -> Floats32:
         self._interpreter.set_tensor(self._input, features[None])

@@ -1,56 +1,63 @@
 """A trained predictor on disk: a folder of JSON and a LiteRT network. Loading one runs no code from it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
 from gcas.core.profile import Profile
+from gcas.core.sharing import Shared
 from gcas.core.storage import read_json, replacing, write_json
-from gcas.system.coupling.law import LAW_VERSION
-from gcas.system.prediction.bounds import RAMPS, Bounds
+from gcas.system.coupling.fingerprint import behaviour, is_same_behaviour
+from gcas.system.coupling.law import StandardRecovery
+from gcas.system.prediction.bounds import Bounds
 from gcas.system.prediction.features import FEATURES
-from gcas.system.prediction.point_mass import Constant
+from gcas.system.prediction.performance import FITTED
 
 FORMAT = 1
 MODEL_FILE, BOUNDS_FILE, NETWORK_FILE = "model.json", "bounds.json", "network.tflite"
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Shared):
     name: str
     trained_for: dict[str, Any]
-    constants: Floats
-    """Those of the point mass whose path the network corrects."""
+    point_mass: dict[str, float]
+    """The constants of the point mass whose path the network corrects."""
     bounds: Bounds
     network: bytes | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    """Those with which it was made, so that it can be made again."""
 
-    def differences(self, profile: Profile) -> list[str]:
-        """How a profile differs from the one that the model was trained for."""
-        wanted = fingerprint(profile)
-        return [
-            f"{key} = {self.trained_for.get(key)!s:.80}, not {wanted.get(key)!s:.80}"
-            for key in wanted | self.trained_for
-            if self.trained_for.get(key) != wanted.get(key)
-        ]
+    def differences(self, wanted: dict[str, Any]) -> list[str]:
+        """What differs between a fingerprint and the one that the model was trained for."""
+        stored = self.trained_for
+        differing = [key for key in wanted if key != "law" and stored.get(key) != wanted[key]]
+        if not differing and not is_same_behaviour(stored.get("law", []), wanted["law"]):
+            return ["recovery law"]
+        return differing
+
+    @property
+    def is_whole(self) -> bool:
+        """The kernels trust the shapes of its tables."""
+        return self.bounds.is_whole and FITTED.keys() <= self.point_mass.keys()
 
 
 def fingerprint(profile: Profile) -> dict[str, Any]:
-    """Everything that decides what a recovery looks like and what a network reads."""
+    """Everything in an aircraft's own profile that decides what a recovery looks like and what a network reads."""
     return {
         "jsbsim_model": _model_identity(Path(profile.jsbsim_model)),
+        "corrections": [correction.model_dump() for correction in profile.corrections],
+        "step_rate_hz": [profile.step_rate_hz, profile.half_steps_above_kcas],
         **profile.recovery.model_dump(mode="json"),
         **profile.gains.model_dump(mode="json"),
-        **({"damper": profile.damper.model_dump(mode="json")} if profile.damper else {}),
+        "damper": profile.damper and profile.damper.model_dump(mode="json"),
         "max_alpha_deg": profile.limits.max_alpha_deg,
         "usual_mass_kg": profile.limits.usual_mass_kg,
-        "law_version": LAW_VERSION,
         "features": " ".join(FEATURES),
+        "law": behaviour(StandardRecovery(profile), profile),
     }
 
 
@@ -68,16 +75,18 @@ def save_model(model: Model, folder: Path) -> None:
         "format": FORMAT,
         "name": model.name,
         "has_network": model.network is not None,
+        "settings": model.settings,
         "trained_for": model.trained_for,
-        "point_mass": {constant.name.lower(): model.constants[constant] for constant in Constant},
+        "point_mass": model.point_mass,
     }
     write_json(folder / MODEL_FILE, description)
 
 
 def load_model(folder: Path) -> Model:
+    """Any model opens, even one that was trained for an aircraft or a law that has since changed."""
     try:
         return _read_model(folder, max((folder / name).stat().st_mtime_ns for name in (MODEL_FILE, BOUNDS_FILE)))
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{folder}: not a whole trained model ({error}). Train it again with `gcas train`.") from error
 
 
@@ -86,16 +95,11 @@ def _read_model(folder: Path, _modified_ns: int) -> Model:
     description = read_json(folder / MODEL_FILE)
     if description["format"] != FORMAT:
         raise ValueError(f"its format is {description['format']}, and this release reads {FORMAT}")
-    bounds = Bounds.from_json(read_json(folder / BOUNDS_FILE))
-    # The kernels trust these shapes.
-    units, count = bounds.hidden.shape[-1], len(FEATURES)
-    shapes = [array.shape for array in (bounds.lowest, bounds.highest, bounds.hidden, bounds.output, bounds.quantiles)]
-    if shapes != [(count,), (count,), (count + 1, units), (units + 1, 2 * len(RAMPS)), (2, 2)]:
-        raise ValueError(f"{BOUNDS_FILE} has tables of the wrong size")
     return Model(
         description["name"],
-        description["trained_for"],
-        np.array([description["point_mass"][constant.name.lower()] for constant in Constant], dtype=float),
-        bounds,
+        dict(description["trained_for"]),
+        {name: float(value) for name, value in description["point_mass"].items()},
+        Bounds.from_json(read_json(folder / BOUNDS_FILE)),
         (folder / NETWORK_FILE).read_bytes() if description["has_network"] else None,
+        dict(description.get("settings", {})),
     )

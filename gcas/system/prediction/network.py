@@ -14,7 +14,7 @@ class NetworkPredictor:
     """Yields to the fallback outside its training range, or when its answer is not finite."""
 
     def __init__(self, profile: Profile, model: Model, fallback: Predictor) -> None:
-        self._point_mass = PointMass(profile, model.constants)
+        self.point_mass = PointMass(profile, model.point_mass)
         self._network = Network(model.network or b"")
         if self._network.outputs != 3 * (PATH_POINTS - 1):
             raise InputError(f"The network of '{model.name}' does not predict a recovery.")
@@ -22,7 +22,7 @@ class NetworkPredictor:
         self._fallback = fallback
 
     def predict(self, situation: Situation) -> Prediction:
-        times_s, path_m, features = self._point_mass.guess(situation)
+        times_s, path_m, features = self.point_mass.guess(situation)
         vertical_m, horizontal_m, in_range = self.bounds.at(features)
         if in_range:
             history, roll_direction = situation.history, situation.roll_direction

@@ -8,10 +8,10 @@ import numpy as np
 from gcas.core.compiled import Floats, Floats32, kernel
 from gcas.core.exchange import Corridor, Scan
 from gcas.core.geometry import Vector, local_scales, offset_to_degrees
+from gcas.core.sharing import Shared
 from gcas.core.surface import Patch
 from gcas.system.scanning.corridor import least_clearance, leaves_map, onto_grid, segment_box, segment_clearance, shift
 
-_STILL = (0.0, 0.0, 0.0)
 _SWEEP_STEP_S = 1.0
 _INTERPOLATION_REACH_M = 300.0
 
@@ -20,7 +20,7 @@ class Map(Protocol):
     def patch_at(self, latitude_deg: float, longitude_deg: float, reach_m: float) -> Patch: ...
 
 
-class Scanner:
+class Scanner(Shared):
     """A corridor that is not finite scans as NaN, never as clear."""
 
     def __init__(self, ground: Map, reach_m: float) -> None:
@@ -29,14 +29,17 @@ class Scanner:
     def _patch(self, corridor: Corridor) -> Patch:
         return self._map.patch_at(corridor.latitude_deg, corridor.longitude_deg, self._reach_m)
 
-    def scan(self, corridor: Corridor, step_m: Vector = _STILL) -> Scan:
-        """The least clearance of a corridor, and how much of it a step north, east and up would lose."""
+    def patch_at(self, latitude_deg: float, longitude_deg: float) -> Patch:
+        """All the ground in reach of a point."""
+        return self._map.patch_at(latitude_deg, longitude_deg, self._reach_m)
+
+    def scan(self, corridor: Corridor) -> Scan:
+        """The least clearance of a corridor."""
         patch = self._patch(corridor)
-        clearance_m, segment, uncovered, box, closing_m = _scan(
-            patch.heights_m, patch.block_maxima_m, patch.highest_m, patch.to_grid, *corridor, step_m
+        clearance_m, segment, uncovered, box = _scan(
+            patch.heights_m, patch.block_maxima_m, patch.highest_m, patch.to_grid, *corridor
         )
-        on_void = patch.has_voids and bool(patch.filled[box[0] : box[1] + 1, box[2] : box[3] + 1].any())
-        return Scan(clearance_m, segment, uncovered, on_void, closing_m)
+        return Scan(clearance_m, segment, uncovered, is_on_void(patch, box))
 
     def highest_m(self, latitude_deg: float, longitude_deg: float) -> float:
         """No corridor that starts here passes over higher ground than this."""
@@ -74,6 +77,11 @@ class Scanner:
         return np.where(np.isfinite(depths_m), -depths_m, np.nan)
 
 
+def is_on_void(patch: Patch, box: tuple[int, int, int, int]) -> bool:
+    first_row, last_row, first_column, last_column = box
+    return patch.has_voids and bool(patch.filled[first_row : last_row + 1, first_column : last_column + 1].any())
+
+
 @kernel
 def _scan(
     heights_m: Floats32,
@@ -83,17 +91,12 @@ def _scan(
     latitude_deg: float,
     longitude_deg: float,
     points_m: Floats,
-    step_m: Vector,
-) -> tuple[float, int, bool, tuple[int, int, int, int], float]:
-    if not math.isfinite(points_m.sum() + sum(step_m)):
-        return math.nan, 0, True, (0, -1, 0, -1), 0.0
+) -> tuple[float, int, bool, tuple[int, int, int, int]]:
+    if not math.isfinite(points_m.sum()):
+        return math.nan, 0, True, (0, -1, 0, -1)
     grid = onto_grid(to_grid, latitude_deg, longitude_deg, points_m)
-    clearance_m, segment = later_m, _ = least_clearance(heights_m, maxima_m, highest_m, grid, math.inf)
-    uncovered, box = leaves_map(heights_m, grid), segment_box(grid, segment, heights_m.shape)
-    if step_m != _STILL:
-        shift(grid, step_m, 1.0)
-        later_m, _ = least_clearance(heights_m, maxima_m, highest_m, grid, clearance_m)
-    return clearance_m, segment, uncovered, box, clearance_m - later_m if clearance_m < math.inf else 0.0
+    clearance_m, segment = least_clearance(heights_m, maxima_m, highest_m, grid, math.inf)
+    return clearance_m, segment, leaves_map(heights_m, grid), segment_box(grid, segment, heights_m.shape)
 
 
 @kernel

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gcas.core.compiled import Floats, Floats32
 from gcas.core.profile import load_profile
-from gcas.core.state import CYCLES_PER_S, STATE_DTYPE, States
+from gcas.core.state import CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, States, states_of
 from gcas.scenario.environment import SensorSettings
 from gcas.simulation.result import Result
 from gcas.studies.schema import KINDS
@@ -67,11 +67,12 @@ def _examples(aircraft: str, count: int, seed: int) -> Examples:
     flights = encounter_flights(KINDS, count, seed, mishaps=True, aircraft=aircraft, duration_s=_FLIGHT_S)
     for result in flights:
         states = [cycle.state for cycle in result.cycles[:-1]]
-        sensors = Sensors(GPS_GRADE if rng.random() < 0.5 else SensorSettings(), len(states), rng)
-        histories = [sensors.sense(state)[1] for state in states]
+        sensors = Sensors(GPS_GRADE if rng.random() < 0.5 else SensorSettings(), int(rng.integers(2**62)))
+        sensed = [sensors.sense(states_of(state), state, 0.0).states for state in states]
+        padded = np.concatenate([sensed[0]] * (HISTORY_CYCLES - 1) + sensed)
         futures_m = _futures_m(result, np.array(states, STATE_DTYPE))
         for cycle in range(0, len(futures_m), _STRIDE_CYCLES):
-            features, arc_m, axes = describe(histories[cycle], TIMES_S)
+            features, arc_m, axes = describe(padded[cycle : cycle + HISTORY_CYCLES], TIMES_S)
             state = states[cycle]
             straight_m = np.outer(TIMES_S, (state.north_mps, state.east_mps, -state.down_mps))
             rows.append((features, ((futures_m[cycle] - arc_m) @ axes.T).ravel(), futures_m[cycle] - straight_m))

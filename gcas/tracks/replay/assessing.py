@@ -1,7 +1,7 @@
 """The system's verdicts along a recorded flight, which goes on as recorded whatever they are."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,23 +9,19 @@ import numpy as np
 import pandas as pd
 
 from gcas.core.errors import InputError
-from gcas.core.exchange import Situation
-from gcas.core.state import CYCLE_S, CYCLES_PER_S, HISTORY_CYCLES, State
-from gcas.scenario.schema import GcasSettings
+from gcas.core.exchange import Reading, SensorGrade
+from gcas.core.profile import load_profile
+from gcas.core.state import CYCLE_S, CYCLES_PER_S, State
+from gcas.scenario.schema import AircraftSettings, GcasSettings
 from gcas.scenario.terrain import TerrainSettings
-from gcas.system.assessment.recovery_check import Allowances
-from gcas.system.assessment.recovery_trigger import RecoveryTrigger
-from gcas.system.assessment.verdict import Trigger
-from gcas.system.coupling.law import choose_roll_direction
-from gcas.system.prediction.catalogue import canonical_name, make_predictor, profile_flown, usual_bound_scale
-from gcas.system.scanning import Scanner
+from gcas.system.assembly import System
+from gcas.system.prediction.catalogue import canonical_name
 from gcas.tracks import CleanTrack
 from gcas.tracks.forecasting.findings import FORMAT, Findings, describe_track
 from gcas.tracks.replay.estimating import ASSUMED, INPUTS, Estimator
 from gcas.tracks.replay.heights import with_best_height
 from gcas.tracks.sampling import LONGEST_TRUTH_STEP_S
 from gcas.world.terrain import Terrain, open_terrain
-from gcas.world.world import reach_m
 
 FEWEST_ROWS, SHORTEST_STRETCH_S = 4, 2.0
 """A false first row survives cleaning as a segment of its own, and so little gives no velocity to trust."""
@@ -33,6 +29,8 @@ MOST_REPLAYED_S = 48 * 3600
 MOST_HEIGHT_OFFSET_M = 2000.0
 _CHUNK_CYCLES = 3000
 _LEAD_S = 3.0
+_UNCHECKED_SENSORS = SensorGrade(altitude_sigma_m=math.inf, position_sigma_m=math.inf)
+"""A track's velocity is estimated from its positions, so it is no check on them."""
 _SAME_EVENT_S = 3.0
 _TOUCHING_M = 0.1
 """A recorded impact has a clearance of 0, less what rounding its position costs."""
@@ -63,19 +61,18 @@ def replay(
     if canonical_name(predictor) == "oracle":
         raise InputError("--predictor: the oracle needs a simulated flight. Use kinematic or a network.")
     ground = open_terrain(TerrainSettings(source=terrain)) if isinstance(terrain, str) else terrain
-    aircraft, settings = profile_flown(profile, predictor), GcasSettings()
-    recovery, scanner = make_predictor(predictor, profile, aircraft), Scanner(ground, reach_m(aircraft))
+    aircraft, settings = load_profile(profile), GcasSettings(predictor=predictor)
+
+    def new_system() -> System:
+        return System(settings, AircraftSettings(model=profile), ground, _UNCHECKED_SENSORS)
+
+    new_system()  # A predictor that cannot fly is refused before the track is worked on.
     track, height = with_best_height(track, ground, height_offset_m)
     stretches, skipped = _stretches(track, ground)
-
-    def new_trigger() -> Trigger:
-        allowances = Allowances(settings.minimum_clearance_m, bound_scale=usual_bound_scale(recovery))
-        return RecoveryTrigger(recovery, aircraft.recovery.escapes, allowances, settings.warning_s)
-
     table = pd.DataFrame(
         {"stretch": index} | row
         for index, stretch in enumerate(stretches)
-        for row in _assess(stretch, Estimator(stretch, aircraft), new_trigger, scanner, settings.warning_s)
+        for row in _assess(stretch, Estimator(stretch, aircraft), new_system(), settings.warning_s)
     )
     table = _with_recorded_rows(table, stretches, ground)
     table["terrain_msl_m"], table["over_void"] = ground.sample(table["latitude_deg"], table["longitude_deg"], True)
@@ -143,20 +140,17 @@ def _stretches(track: CleanTrack, ground: Terrain) -> tuple[list[CleanTrack], di
     return stretches, {reason: count for reason, count in skipped.items() if count}
 
 
-def _assess(
-    stretch: CleanTrack, estimator: Estimator, new_trigger: Callable[[], Trigger], scanner: Scanner, warning_s: float
-) -> Iterator[dict[str, Any]]:
-    """Every cycle near the ground, and one a second where no warning could come for some seconds."""
+def _assess(stretch: CleanTrack, estimator: Estimator, system: System, warning_s: float) -> Iterator[dict[str, Any]]:
+    """The system sees every cycle. There is a row for each near the ground, and one a second far from it."""
     first_s, last_s = stretch.column("time_s")[[0, -1]]
-    escape = next(iter(estimator.profile.recovery.escapes))
-    cycles, cycle, trigger = int((last_s - first_s) * CYCLES_PER_S + 1e-6) + 1, 0, new_trigger()
-    while cycle < cycles:
-        start, end = cycle, min(cycle + _CHUNK_CYCLES, cycles)
-        states = estimator.states(first_s + CYCLE_S * np.arange(start - HISTORY_CYCLES + 1, end))
-        while cycle < end:
-            history = states[cycle - start : cycle - start + HISTORY_CYCLES]
-            state = State._make(history[-1].item())
-            verdict = trigger.assess(Situation(state, history, escape, choose_roll_direction(state)), scanner)
+    cycles, next_row = int((last_s - first_s) * CYCLES_PER_S + 1e-6) + 1, 0
+    for start in range(0, cycles, _CHUNK_CYCLES):
+        states = estimator.states(first_s + CYCLE_S * np.arange(start, min(start + _CHUNK_CYCLES, cycles)))
+        for row in range(len(states)):
+            verdict, cycle = system.assess(Reading(states[row : row + 1])), start + row
+            if cycle < next_row and not verdict.warning:
+                continue
+            state = State._make(states.item(row))
             yield {
                 "time_s": round(first_s + cycle * CYCLE_S, 6),
                 **{name: getattr(state, name) for name in ("latitude_deg", "longitude_deg", "altitude_msl_m")},
@@ -166,15 +160,12 @@ def _assess(
                 "warning": verdict.warning,
                 "flyup": verdict.fire,
                 "stood_down": not verdict.valid,
-                "fallback": bool(verdict.prediction and verdict.prediction.fallback),
+                "fallback": verdict.fallback,
                 "uncovered": bool(verdict.scan and verdict.scan.uncovered),
             }
             spare_m = verdict.clearance_m - verdict.buffer.total_m
-            if not verdict.warning and spare_m > (warning_s + _LEAD_S) * math.hypot(*state[3:6]):
-                # A trigger follows trends from one cycle to the next, so it cannot be carried across a leap.
-                cycle, trigger = cycle + CYCLES_PER_S, new_trigger()
-            else:
-                cycle += 1
+            is_far = not verdict.warning and spare_m > (warning_s + _LEAD_S) * state.ground_speed_mps
+            next_row = cycle + (CYCLES_PER_S if is_far else 1)
 
 
 def _with_recorded_rows(table: pd.DataFrame, stretches: list[CleanTrack], ground: Terrain) -> pd.DataFrame:
