@@ -1,22 +1,19 @@
 import math
 
-import numpy as np
 import pytest
 from hypothesis import settings
 
 import gcas
 from gcas.core.profile import load_profile
-from gcas.core.state import STATE_DTYPE
+from gcas.core.state import Wind, states_of
 from gcas.system.coupling.autopilot import Autopilot
-from gcas.system.coupling.law import choose_roll_direction
+from gcas.system.coupling.law import StandardRecovery
 from gcas.tracks import clean_track, read_track
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, start_flight
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
-
-CALM = (0.0,) * 5
 
 
 @pytest.fixture(scope="session")
@@ -52,10 +49,12 @@ def recover():
         plant = Plant(profile)
         angles = 1.0, math.radians(path_deg), math.radians(bank_deg)
         entry = Entry(37.0, -119.0, 3000.0, float(airspeed_kcas), *angles, profile.limits.usual_mass_kg)
-        states = [start_flight(plant, profile, entry, CALM)]
-        autopilot = Autopilot(profile, "ahead", choose_roll_direction(states[0]))
+        states, law = [start_flight(plant, profile, entry, Wind())], StandardRecovery(profile)
+        autopilot = Autopilot(profile, law, law.ways_out(states[0])[0])
         for _ in range(30 * duration_s):
-            states.append(plant.fly(autopilot.controls(states[-1]), CALM))
-        return np.array(states, dtype=STATE_DTYPE)
+            plant.pace_for(states[-1].airspeed_kcas)
+            plant.fly(autopilot.fly(plant.now), Wind())
+            states.append(plant.state())
+        return states_of(*states)
 
     return fly
