@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Self
 from gcas.core.compiled import Floats
 from gcas.reporting.run import recording as plain_recording
 from gcas.scenario.files import ScenarioSource
-from gcas.simulation import loop
-from gcas.simulation import result as plain_result
+from gcas.simulation.loop import ClosedLoop
+from gcas.simulation.result import FlownRun
 from gcas.system.assessment.verdict import Trigger
 from gcas.world.own_pilot import Pilot
 
@@ -63,7 +63,7 @@ class RecordedRun(Displayed, plain_recording.Recording):
         return self
 
 
-class Result(Displayed, plain_result.Result):
+class Result(Displayed, FlownRun):
     """The result of one run: its `summary`, `trajectory` and `flyup_table`, its figures and its files."""
 
     def save(self, folder: str | os.PathLike[str], *, units: str = "si") -> None:
@@ -87,7 +87,7 @@ class Result(Displayed, plain_result.Result):
         return RecordedRun.of(capture(self))
 
 
-class Simulation(loop.Simulation):
+class Simulation(ClosedLoop):
     """One run, a cycle at a time. A pilot or trigger of your own takes the place of the scenario's."""
 
     result_class = Result

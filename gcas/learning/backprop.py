@@ -45,7 +45,7 @@ class BackpropFit:
         return np.tanh(inputs @ self.hidden_weights + self.hidden_bias) @ self.output_weights + self.output_bias
 
 
-class Layout(NamedTuple):
+class WeightLayout(NamedTuple):
     """How one vector holds both layers: each is a matrix, row by row, whose last row is its bias."""
 
     inputs: int
@@ -91,7 +91,7 @@ def fit_backprop(
         raise InputError("Training and validation rows must have the same columns.")
     if hidden_units < 1:
         raise InputError(f"The network needs at least 1 hidden unit, not {hidden_units}.")
-    layout = Layout(train[0].shape[1], hidden_units, train[1].shape[1])
+    layout = WeightLayout(train[0].shape[1], hidden_units, train[1].shape[1])
     weights, search_history = _starting_weights(layout, train, valid, start, rng)
 
     best, damping = weights, FIRST_DAMPING
@@ -114,7 +114,7 @@ def fit_backprop(
     return BackpropFit(hidden[:-1], hidden[-1], output[:-1], output[-1], train_loss, valid_loss, search_history)
 
 
-def normal_equations(layout: Layout, weights: Floats, inputs: Floats, targets: Floats) -> tuple[Floats, Floats]:
+def normal_equations(layout: WeightLayout, weights: Floats, inputs: Floats, targets: Floats) -> tuple[Floats, Floats]:
     """J'J and J'r, averaged over rows, without forming the Jacobian J.
 
     An output's slope in a hidden weight is (input x tanh slope) x (output weight). Only the first factor varies by row,
@@ -154,7 +154,11 @@ def _damped_step(curvature: Floats, descent: Floats, damping: float) -> Floats:
 
 
 def _starting_weights(
-    layout: Layout, train: tuple[Floats, Floats], valid: tuple[Floats, Floats], start: Start, rng: np.random.Generator
+    layout: WeightLayout,
+    train: tuple[Floats, Floats],
+    valid: tuple[Floats, Floats],
+    start: Start,
+    rng: np.random.Generator,
 ) -> tuple[Floats, list[float]]:
     if start == "uniform":
         fan_in = np.where(np.arange(layout.size) < layout.hidden_size, layout.inputs, layout.hidden)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from gcas.core.state import CYCLES_PER_S, cycle_at
 from gcas.scenario.schema import MAX_DURATION_S, GcasSettings, Scenario
-from gcas.simulation.loop import Parting, Simulation
-from gcas.simulation.result import Result
+from gcas.simulation.loop import ClosedLoop, Parting
+from gcas.simulation.result import FlownRun
 from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M, UnprotectedFlight, carried_on_cycles
 from gcas.world.contact import Outcome
 from gcas.world.randomness import GivenDraws
@@ -25,7 +25,7 @@ class Unprotected(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    result: Result
+    result: FlownRun
     """The flight with the system on, over the judged time."""
     unprotected: Unprotected
     reaction_time_s: float | None
@@ -75,7 +75,7 @@ class Judge:
 
     def judge(self, scenario: Scenario, draws: GivenDraws | None = None) -> Judgement:
         """Draws that are given belong to this one flight, so nothing of it is kept for another."""
-        simulation = Simulation(scenario, draws=draws)
+        simulation = ClosedLoop(scenario, draws=draws)
         simulation.partings = partings = list[Parting]()
         last_cycle, carried_on = simulation.last_cycle, carried_on_cycles(simulation.profile)
         while not (simulation.finished or partings):
@@ -115,7 +115,7 @@ class Judge:
             return scenario.model_copy(update={"duration_s": min(max(cycles / CYCLES_PER_S, least_s), MAX_DURATION_S)})
         return scenario
 
-    def _unprotected_flight(self, simulation: Simulation, draws: GivenDraws | None) -> UnprotectedFlight:
+    def _unprotected_flight(self, simulation: ClosedLoop, draws: GivenDraws | None) -> UnprotectedFlight:
         """Until the system acts, the protected flight is the unprotected one too."""
         scenario = simulation.scenario
         reacts = scenario.reaction.warning_delay_s is not None
@@ -140,7 +140,7 @@ class Judge:
         after_impact = cycle_at(flight.simulation.time_s + JUDGED_AFTER_IMPACT_S)
         return max(after_impact, judged_cycle if self._whole_duration else least_cycle)
 
-    def _is_nuisance(self, simulation: Simulation, parting: Parting, flight: UnprotectedFlight) -> bool:
+    def _is_nuisance(self, simulation: ClosedLoop, parting: Parting, flight: UnprotectedFlight) -> bool:
         """Whether the pilot, left alone from the start of a fly-up, would have stayed well clear."""
         last_cycle = parting.cycle + carried_on_cycles(simulation.profile)
         if (

@@ -15,7 +15,7 @@ from gcas.scenario.files import ScenarioSource, load_scenario
 from gcas.scenario.schema import Scenario
 from gcas.simulation.oracle import Oracle
 from gcas.simulation.record import Cycle
-from gcas.simulation.result import Provenance, Result
+from gcas.simulation.result import FlownRun, Provenance
 from gcas.system.assembly import System
 from gcas.system.assessment.verdict import Trigger, Verdict
 from gcas.system.flyups import FlyUp
@@ -36,10 +36,10 @@ class Parting(NamedTuple):
     pilot: ScriptedPilot | OwnPilot
 
 
-class Simulation:
+class ClosedLoop:
     """One run, a cycle at a time. A pilot or trigger of your own takes the place of the scenario's."""
 
-    result_class: ClassVar[type[Result]] = Result
+    result_class: ClassVar[type[FlownRun]] = FlownRun
 
     def __init__(
         self,
@@ -206,14 +206,14 @@ class Simulation:
         vars(twin).update(deepcopy(vars(self), memo))
         return twin
 
-    def run(self) -> Result:
+    def run(self) -> FlownRun:
         """Fly to the end, and return the result."""
         world, step = self.world, self.step
         while world.cycle < self.last_cycle and world.is_flying:
             step()
         return self.result()
 
-    def result(self) -> Result:
+    def result(self) -> FlownRun:
         """The run so far."""
         world = self.world
         way_out = self._cycles[-1].way_out if self._cycles else None
@@ -234,6 +234,6 @@ def simulate(
     pilot: Pilot | None = None,
     trigger: Trigger | None = None,
     wind_draws: Floats | None = None,
-) -> Result:
+) -> FlownRun:
     """Fly a scenario to its end."""
-    return Simulation(scenario, pilot=pilot, trigger=trigger, wind_draws=wind_draws).run()
+    return ClosedLoop(scenario, pilot=pilot, trigger=trigger, wind_draws=wind_draws).run()

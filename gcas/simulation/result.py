@@ -39,7 +39,7 @@ class Provenance(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Tabulated):
+class FlownRun(Tabulated):
     scenario: Scenario
     cycles: list[Cycle]
     """One for each cycle, and a last for the instant at which the run ended."""

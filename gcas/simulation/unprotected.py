@@ -10,9 +10,9 @@ from gcas.core.exchange import WayOut
 from gcas.core.profile import Profile
 from gcas.core.state import CYCLES_PER_S, cycle_at
 from gcas.scenario.schema import GcasSettings, Scenario
-from gcas.simulation.loop import Simulation
+from gcas.simulation.loop import ClosedLoop
 from gcas.simulation.probing import Prober
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.system.coupling.law import StandardRecovery, make_law
 from gcas.world.contact import Outcome
 from gcas.world.randomness import GivenDraws
@@ -42,17 +42,17 @@ class UnprotectedFlight:
 
     def __init__(self, scenario: Scenario, wind_draws: Floats | None = None, draws: GivenDraws | None = None) -> None:
         switched_off = scenario.model_copy(update={"gcas": scenario.gcas.model_copy(update={"enabled": False})})
-        self._adopt(Simulation(switched_off, wind_draws=wind_draws, draws=draws))
+        self._adopt(ClosedLoop(switched_off, wind_draws=wind_draws, draws=draws))
         self.fly_to(self.simulation.last_cycle)
 
     @classmethod
-    def of(cls, simulation: Simulation) -> Self:
+    def of(cls, simulation: ClosedLoop) -> Self:
         """From a simulation that the system has not touched."""
         flight = cls.__new__(cls)
         flight._adopt(simulation)
         return flight
 
-    def _adopt(self, simulation: Simulation) -> None:
+    def _adopt(self, simulation: ClosedLoop) -> None:
         self.simulation, self.prober = simulation, Prober(simulation.world)
         self._latest: dict[object, int | None] = {}
 
@@ -69,7 +69,7 @@ class UnprotectedFlight:
             self.fly_to(cycle_at(flyup_s) + carried_on_cycles(self.simulation.profile))
 
     @property
-    def result(self) -> Result:
+    def result(self) -> FlownRun:
         """The flight so far."""
         return self.simulation.result()
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gcas.core.compiled import Floats
 from gcas.core.state import cycle_at
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.simulation.rollout import offsets_m
 
 AXES = ("north", "east", "up")
@@ -23,7 +23,7 @@ class FlownRecovery(NamedTuple):
     """Positive where the aircraft went lower than predicted. None if the escape ended before its lowest point."""
 
 
-def first_recovery(result: Result) -> FlownRecovery | None:
+def first_recovery(result: FlownRun) -> FlownRecovery | None:
     """None if there was no fly-up, or no prediction triggered it."""
     flyup = result.flyups[0] if result.flyups and result.summary["predictor"] else None
     if flyup is None or flyup.prediction is None:
@@ -45,7 +45,7 @@ def first_recovery(result: Result) -> FlownRecovery | None:
     )
 
 
-def recovery_clearance_m(result: Result) -> float | None:
+def recovery_clearance_m(result: FlownRun) -> float | None:
     """The least clearance from the first fly-up on, which a low entry does not mask. It is 0 after any impact."""
     if not result.flyups:
         return 0.0 if result.summary["outcome"] == "impact" else None
@@ -53,7 +53,7 @@ def recovery_clearance_m(result: Result) -> float | None:
     return least_m if np.isfinite(least_m) else None
 
 
-def bound_margin_m(result: Result) -> float | None:
+def bound_margin_m(result: FlownRun) -> float | None:
     """How far the first recovery stayed above the predicted path less its bound. Negative where the bound failed."""
     recovery, prediction = first_recovery(result), result.flyups[0].prediction if result.flyups else None
     if recovery is None or prediction is None:
@@ -62,7 +62,7 @@ def bound_margin_m(result: Result) -> float | None:
     return float(np.min(recovery.flown_m[:, 2] - recovery.predicted_m[:, 2] + bound_m))
 
 
-def prediction_errors(result: Result) -> dict[str, float | None]:
+def prediction_errors(result: FlownRun) -> dict[str, float | None]:
     if (recovery := first_recovery(result)) is None:
         return dict.fromkeys(ERRORS)
     errors_m = recovery.predicted_m - recovery.flown_m

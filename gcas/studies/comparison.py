@@ -16,8 +16,8 @@ from gcas.core.settings import parse_table, read_toml
 from gcas.core.storage import replacing
 from gcas.scenario.files import ScenarioSource, load_scenario, scenario_toml
 from gcas.scenario.schema import Scenario
-from gcas.simulation.loop import Simulation
-from gcas.simulation.result import Result
+from gcas.simulation.loop import ClosedLoop
+from gcas.simulation.result import FlownRun
 from gcas.simulation.unprotected import UnprotectedFlight
 from gcas.studies.accuracy import AXES, first_recovery, prediction_errors, recovery_clearance_m
 from gcas.studies.arm_names import BASELINES, arm_keys, arm_name, names_a_trigger, usual_spelling
@@ -77,7 +77,7 @@ def compare(source: ScenarioSource, predictors: Sequence[str] | None = None) -> 
     names = list(map(usual_spelling, predictors or usable_predictors(scenario)))
     arms = {name: load_scenario(scenario, arm_keys(name, scenario.gcas.trigger, names)) for name in names}
     # All are built before any is flown, so that a misspelt name is refused at once.
-    simulations = {name: Simulation(arm) for name, arm in arms.items()}
+    simulations = {name: ClosedLoop(arm) for name, arm in arms.items()}
     results = {name: simulation.run() for name, simulation in simulations.items()}
     unprotected = UnprotectedFlight(scenario)
     unprotected.carry_on_after(flyup.start_s for result in results.values() for flyup in result.flyups[:1])
@@ -144,7 +144,7 @@ def compare_study(
     return result
 
 
-def _describe(result: Result, unprotected: UnprotectedFlight) -> ComparedRun:
+def _describe(result: FlownRun, unprotected: UnprotectedFlight) -> ComparedRun:
     first_s = result.flyups[0].start_s if result.flyups else None
     return ComparedRun.model_validate(
         {key: value for key, value in result.summary.items() if key not in ("format", "title")}
@@ -155,7 +155,7 @@ def _describe(result: Result, unprotected: UnprotectedFlight) -> ComparedRun:
     )
 
 
-def _recovery_table(result: Result) -> pd.DataFrame:
+def _recovery_table(result: FlownRun) -> pd.DataFrame:
     recovery = first_recovery(result)
     points = np.column_stack(recovery[:3]) if recovery else np.empty((0, len(_RECOVERY_COLUMNS)))
     return pd.DataFrame(points, columns=_RECOVERY_COLUMNS)

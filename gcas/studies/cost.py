@@ -4,7 +4,7 @@ import time
 from statistics import median
 
 from gcas.scenario.schema import Scenario
-from gcas.simulation.loop import Simulation
+from gcas.simulation.loop import ClosedLoop
 
 _MOST_CALLS = 200
 _BUDGET_S = 0.2
@@ -14,7 +14,7 @@ def cost_per_call_us(scenario: Scenario) -> float | None:
     """The median time of a prediction from where the first fly-up began. None if no prediction triggers one."""
     if scenario.gcas.trigger != "recovery":
         return None
-    simulation = Simulation(scenario)
+    simulation = ClosedLoop(scenario)
     while not (simulation.finished or simulation.flying_up):
         simulation.step()
     if not (flyups := simulation.flyups) or not (simulation.system and simulation.system.prepared):

@@ -7,7 +7,7 @@ from typing import Any
 from gcas.core.profile import load_profile
 from gcas.core.state import CYCLES_PER_S, cycle_at
 from gcas.simulation.judging import Judge, Judgement
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.studies.accuracy import bound_margin_m, prediction_errors, recovery_clearance_m
 from gcas.studies.schema import Study
 
@@ -49,7 +49,7 @@ def findings(judgement: Judgement) -> dict[str, Any]:
     }
 
 
-def _warnings(result: Result) -> dict[str, Any]:
+def _warnings(result: FlownRun) -> dict[str, Any]:
     """Counted while the pilot flies. The lead is that of the first fly-up."""
     sounding = [bool(cycle.verdict.warning) and not cycle.flying_up for cycle in result.cycles[:-1]]
     lead = None
@@ -64,7 +64,7 @@ def _warnings(result: Result) -> dict[str, Any]:
     }
 
 
-def _harm(result: Result) -> dict[str, bool]:
+def _harm(result: FlownRun) -> dict[str, bool]:
     """Whether any fly-up took the aircraft from within its limit of load factor, or of alpha, to beyond it."""
     limits, harm = load_profile(result.scenario.aircraft.model).limits, {"overstressed": False, "stalled": False}
     for flyup in result.flyups:

@@ -18,7 +18,7 @@ from gcas.core.state import cycle_at
 from gcas.core.units import MPS_PER_KT
 from gcas.scenario.files import load_scenario
 from gcas.scenario.schema import Scenario
-from gcas.simulation.loop import Simulation
+from gcas.simulation.loop import ClosedLoop
 from gcas.studies.accuracy import prediction_errors
 from gcas.studies.cases import landmark_scenarios
 from gcas.studies.rows import describe_failure
@@ -93,7 +93,7 @@ def _probes(scenario: Scenario, part: PartName) -> Iterator[tuple[dict[str, obje
 
 
 def _observe(changes: dict[str, object], duration_s: float, scenario: Scenario) -> bytes:
-    simulation = Simulation(load_scenario(scenario, changes))
+    simulation = ClosedLoop(load_scenario(scenario, changes))
     for _ in range(cycle_at(duration_s)):
         if not simulation.finished:
             simulation.step()

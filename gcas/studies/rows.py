@@ -11,7 +11,7 @@ import pyarrow as pa
 from gcas.core.errors import InputError
 from gcas.core.folder import FORMAT
 from gcas.scenario.schema import Scenario
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.studies.accuracy import ERRORS
 from gcas.studies.cases import Arm, DrawnCase, arms_of, draw_case, drawn_values, scenario_of
 from gcas.studies.encounters import INPUTS
@@ -113,7 +113,7 @@ def _column_type(variation: Variation) -> pa.DataType:
     return pa.int64() if kinds == {int} else pa.float64() if kinds <= {int, float} else pa.string()
 
 
-def _path(result: Result) -> list[Row]:
+def _path(result: FlownRun) -> list[Row]:
     return [
         {"time_s": cycle.time_s, "flyup_active": cycle.flying_up}
         | {name: getattr(cycle.state, name) for name in ("latitude_deg", "longitude_deg", "altitude_msl_m")}

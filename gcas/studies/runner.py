@@ -12,7 +12,7 @@ import pandas as pd
 from gcas.core import registry
 from gcas.core.errors import InputError
 from gcas.core.folder import SUMMARY_FILE, ResultFolder
-from gcas.simulation.loop import Simulation
+from gcas.simulation.loop import ClosedLoop
 from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.fingerprint import fingerprint
@@ -90,7 +90,7 @@ def check_start(study: Study) -> None:
     for arm in {arm.predictor: arm for arm in reversed(arms_of(study))}.values():
         for number in reversed(range(_TRIAL_CASES)):
             try:
-                within_limit(study, scenario_of(study, draw_case(study, number), arm), Simulation)
+                within_limit(study, scenario_of(study, draw_case(study, number), arm), ClosedLoop)
                 break
             except InputError:
                 if number == 0:

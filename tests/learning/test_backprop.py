@@ -3,7 +3,7 @@ import pytest
 
 from gcas.core.errors import InputError
 from gcas.learning import backprop
-from gcas.learning.backprop import Layout, fit_backprop, normal_equations
+from gcas.learning.backprop import WeightLayout, fit_backprop, normal_equations
 
 
 def teacher_rows(rng, count, noise=0.0):
@@ -14,7 +14,7 @@ def teacher_rows(rng, count, noise=0.0):
 
 def test_normal_equations_match_a_finite_difference_jacobian(monkeypatch):
     monkeypatch.setattr(backprop, "BLOCK_ROWS", 7)
-    rng, layout = np.random.default_rng(0), Layout(3, 4, 2)
+    rng, layout = np.random.default_rng(0), WeightLayout(3, 4, 2)
     inputs, targets = teacher_rows(rng, 20)
     weights = rng.standard_normal(layout.size)
 

@@ -12,7 +12,7 @@ from gcas.core.state import cycle_at
 from gcas.reporting.run.close_up import refined
 from gcas.reporting.run.ground import TerrainPatch
 from gcas.reporting.run.recording import CheckedPath, Columns, Recording, UnprotectedEnding
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M, UnprotectedFlight, carried_on_cycles
 from gcas.system.assessment.predicted_path import bare_corridor
 from gcas.system.assessment.verdict import Verdict
@@ -26,7 +26,7 @@ _CLOSE_UPS = 4
 _CLOSE_UP_CYCLES = 50
 
 
-def capture(result: Result) -> Recording:
+def capture(result: FlownRun) -> Recording:
     scenario = result.scenario
     profile = load_profile(scenario.aircraft.model)
     checked_paths = {}
@@ -51,7 +51,7 @@ def capture(result: Result) -> Recording:
     )
 
 
-def _fly_unprotected(result: Result) -> tuple[UnprotectedEnding | None, Columns]:
+def _fly_unprotected(result: FlownRun) -> tuple[UnprotectedEnding | None, Columns]:
     parting_s = [flyup.start_s for flyup in result.flyups[:1]]
     if result.scenario.reaction.warning_delay_s is not None and result.summary["first_warning_s"] is not None:
         parting_s.append(result.summary["first_warning_s"])
@@ -77,7 +77,7 @@ def _fly_unprotected(result: Result) -> tuple[UnprotectedEnding | None, Columns]
     )
 
 
-def _checked_paths(result: Result, scanner: Scanner) -> dict[int, CheckedPath]:
+def _checked_paths(result: FlownRun, scanner: Scanner) -> dict[int, CheckedPath]:
     """Every cycle of a short run. Of a long one, an even share, each fly-up, and the cycles round the first few."""
     cycles = len(result.cycles) - 1
     flyups = {cycle_at(flyup.start_s): flyup for flyup in result.flyups[:_EVENLY_SPACED_PATHS]}

@@ -17,7 +17,7 @@ from gcas.reporting.run.recording import RECORDING_FILE, Columns, Recording, loa
 from gcas.reporting.run.report import run_page
 from gcas.reporting.style import PAPER_DPI, Units, save_figure
 from gcas.scenario.files import scenario_toml
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.world.randomness import DRAWS_FILE_KEYS
 
 SUMMARY, TRAJECTORY, SCENARIO, STICK_INPUTS = "summary.json", "trajectory.csv", "scenario.toml", "stick_inputs.npy"
@@ -27,7 +27,7 @@ RUN_FILES = (*DRAWN_FILES, SUMMARY, TRAJECTORY, SCENARIO, RECORDING_FILE)
 _MOST_PROFILES = 20
 
 
-def save_run(result: Result, recording: Recording, folder: ResultFolder, units: Units) -> None:
+def save_run(result: FlownRun, recording: Recording, folder: ResultFolder, units: Units) -> None:
     folder.require_room_for(RUN_FILES)
     with folder.writing() as new:
         write_json(new / SUMMARY, result.summary)
@@ -72,7 +72,7 @@ def _write_csv(path: Path, columns: Columns) -> None:
         writer.writerows(zip(*cells, strict=True))
 
 
-def _write_scenario(folder: Path, result: Result) -> None:
+def _write_scenario(folder: Path, result: FlownRun) -> None:
     """Given draws and a Python pilot's inputs go with it, so that the folder repeats the run wherever it is moved."""
     scenario = result.scenario
     arrays = {

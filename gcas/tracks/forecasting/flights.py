@@ -10,7 +10,7 @@ from gcas.core.profile import load_profile
 from gcas.scenario.files import load_scenario
 from gcas.scenario.terrain import TerrainSettings
 from gcas.simulation.loop import simulate
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.studies.encounters import DRAWS, draw_encounter
 from gcas.studies.schema import Kind
 from gcas.tracks import CleanTrack, clean_track, read_track
@@ -23,7 +23,7 @@ _GROUND_RANGE_M = (0.0, 3000.0)
 
 def encounter_flights(
     kinds: Sequence[Kind], count: int, seed: int, *, mishaps: bool, aircraft: str = "f16", duration_s: float = 60.0
-) -> Iterator[Result]:
+) -> Iterator[FlownRun]:
     """The standard encounters in turn, with the ground lowered out of their way.
 
     Without `mishaps` the pilot flies the first manoeuvre to the end.
@@ -48,6 +48,6 @@ def encounter_flights(
         yield simulate(load_scenario(table, keys))
 
 
-def as_track(result: Result) -> CleanTrack:
+def as_track(result: FlownRun) -> CleanTrack:
     """A run, read as its trajectory.csv would be."""
     return clean_track(replace(read_track(result.trajectory), source=result.scenario.title))

@@ -10,7 +10,7 @@ from gcas.core.compiled import Floats, Floats32
 from gcas.core.profile import load_profile
 from gcas.core.state import CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, States, states_of
 from gcas.scenario.environment import SensorSettings
-from gcas.simulation.result import Result
+from gcas.simulation.result import FlownRun
 from gcas.studies.schema import KINDS
 from gcas.system.prediction.forecast import FEATURES, TIMES_S, describe, fingerprint
 from gcas.system.prediction.forecast_model import ForecastModel
@@ -80,7 +80,7 @@ def _examples(aircraft: str, count: int, seed: int) -> Examples:
     return Examples(windows, arc_errors_m.astype(np.float32), straight_errors_m)
 
 
-def _futures_m(result: Result, states: States) -> Floats:
+def _futures_m(result: FlownRun, states: States) -> Floats:
     """From each cycle that has a whole future, to where the aircraft was at each of TIMES_S."""
     altitude_m, ahead = states["altitude_msl_m"].copy(), np.rint(TIMES_S * CYCLES_PER_S).astype(int)
     level_m = unroll_m(states["latitude_deg"].copy(), states["longitude_deg"].copy(), altitude_m)

@@ -10,7 +10,7 @@ import pandas as pd
 from gcas.core.errors import InputError
 from gcas.tracks.reading.columns import FIELDS, recognise
 from gcas.tracks.reading.layouts import layout_of
-from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.sheet import TrackSheet
 from gcas.tracks.reading.units import UNITS, plain
 
 SEPARATORS = ",;\t| "
@@ -19,7 +19,7 @@ HEADER_CHARACTERS = 20_000
 SAMPLE_ROWS = 5_000
 
 
-def read_delimited(source: str, data: bytes) -> Sheet:
+def read_delimited(source: str, data: bytes) -> TrackSheet:
     """The cells under the header, with the units that a line above or below it gives."""
     lines = [line[:HEADER_CHARACTERS] for line in islice(_text(data), HEADER_LINES)]
     header_line, separator, headers = _find_header(source, lines)
@@ -73,7 +73,7 @@ def read_delimited(source: str, data: bytes) -> Sheet:
     # Files that were joined end to end repeat their header.
     first = next(iter(found.values()))[0].index
     cells = cells[~cells[first].isin([headers[first], *filter(None, units[first : first + 1])])]
-    return Sheet(source, headers, cells, layout, decimal=decimal, units=units)
+    return TrackSheet(source, headers, cells, layout, decimal=decimal, units=units)
 
 
 def _text(data: bytes) -> io.TextIOWrapper:

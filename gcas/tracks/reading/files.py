@@ -14,7 +14,7 @@ from gcas.core.errors import InputError
 from gcas.tracks.reading.delimited import read_delimited
 from gcas.tracks.reading.gpx import read_gpx
 from gcas.tracks.reading.json_files import read_json
-from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.sheet import TrackSheet
 
 MOST_BYTES = 2**30
 MOST_PARQUET_ROWS = 20_000_000
@@ -30,7 +30,7 @@ _FORMATS = {
 }
 
 
-def open_sheet(path: Path) -> Sheet:
+def open_sheet(path: Path) -> TrackSheet:
     """The cells of a file, which may be gzipped. Its contents decide its format, and failing that its name."""
     try:
         data = _contents(path)
@@ -48,10 +48,10 @@ def open_sheet(path: Path) -> Sheet:
         raise InputError(f"{path}: cannot be read ({reason}). Check the path, and that the file is whole.") from error
 
 
-def sheet_of_frame(source: str, frame: pd.DataFrame) -> Sheet:
+def sheet_of_frame(source: str, frame: pd.DataFrame) -> TrackSheet:
     """The cells of a data frame, with its index if that has a name."""
     named_index = any(name is not None and name not in frame for name in frame.index.names)
-    return Sheet.of_table(source, frame.reset_index() if named_index else frame, "row")
+    return TrackSheet.of_table(source, frame.reset_index() if named_index else frame, "row")
 
 
 def _contents(path: Path) -> bytes:
@@ -65,7 +65,7 @@ def _contents(path: Path) -> bytes:
     return data
 
 
-def _read_parquet(source: str, data: bytes) -> Sheet:
+def _read_parquet(source: str, data: bytes) -> TrackSheet:
     parquet = pyarrow.parquet.ParquetFile(io.BytesIO(data))
     if parquet.metadata.num_rows > MOST_PARQUET_ROWS:
         raise _too_large(source)

@@ -6,12 +6,12 @@ import pandas as pd
 
 from gcas.core.errors import InputError
 from gcas.tracks.reading.layouts import GPX
-from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.sheet import TrackSheet
 
 _COLUMNS = ["track_number", "time", "lat", "lon", "ele (MSL)", "speed", "course"]
 
 
-def read_gpx(source: str, data: bytes) -> Sheet:
+def read_gpx(source: str, data: bytes) -> TrackSheet:
     """Tracks that follow one another are legs of one aircraft. Tracks that overlap in time are different aircraft."""
     try:
         tracks = gpxpy.parse(data.decode("utf-8-sig", "replace")).tracks
@@ -35,4 +35,4 @@ def read_gpx(source: str, data: bytes) -> Sheet:
         points["icao"] = (points["track_number"] + 1).astype(str)
         points["callsign"] = [tracks[number].name for number in points["track_number"]]
     points["new_leg"] = points["track_number"].diff().fillna(0) != 0
-    return Sheet.of_table(source, points, "point", GPX)
+    return TrackSheet.of_table(source, points, "point", GPX)

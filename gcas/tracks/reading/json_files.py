@@ -7,7 +7,7 @@ import pandas as pd
 
 from gcas.core.errors import InputError
 from gcas.tracks.reading.layouts import READSB
-from gcas.tracks.reading.sheet import Sheet
+from gcas.tracks.reading.sheet import TrackSheet
 from gcas.tracks.reading.times import LAST_UNIX_S
 
 POINT = {0: "time_s", 1: "lat", 2: "lon", 3: "altitude", 4: "gs", 5: "track", 7: "roc", 10: "alt_geom", 13: "roll"}
@@ -15,7 +15,7 @@ FLAGS = 6
 NEW_LEG, GEOMETRIC_ALTITUDE = 2, 8
 
 
-def read_json(source: str, data: bytes) -> Sheet:
+def read_json(source: str, data: bytes) -> TrackSheet:
     """The cells of either kind of file."""
     try:
         document = json.loads(data)
@@ -23,8 +23,8 @@ def read_json(source: str, data: bytes) -> Sheet:
         raise InputError(f"{source}: not valid JSON ({error}). Export the track again.") from error
     try:
         if "trace" in document:
-            return Sheet.of_table(source, _trace(document), "point", READSB)
-        return Sheet.of_table(source, _table(document), "row")
+            return TrackSheet.of_table(source, _trace(document), "point", READSB)
+        return TrackSheet.of_table(source, _table(document), "row")
     except (KeyError, TypeError, ValueError, OverflowError, AttributeError) as error:
         raise InputError(
             f"{source}: neither a table, with an object for each row or each column, nor a readsb trace, which has a "

@@ -8,7 +8,7 @@ from gcas.core.errors import InputError
 from gcas.core.units import M_PER_FT, MPS_PER_KT
 from gcas.tracks.plane import on_sphere_m
 from gcas.tracks.reading.columns import COORDINATES, FIELDS
-from gcas.tracks.reading.sheet import Found, Sheet
+from gcas.tracks.reading.sheet import Found, TrackSheet
 from gcas.tracks.reading.units import KINDS_TO_ASK, UNITS, parse_units
 from gcas.tracks.track import column_of
 
@@ -20,13 +20,13 @@ _SPEED_MIXUPS = (1 / MPS_PER_KT, MPS_PER_KT, 1 / 3.6)
 _RATE_MIXUPS = (60, 1 / 60, M_PER_FT, 1 / M_PER_FT, 60 / M_PER_FT, M_PER_FT / 60)
 
 
-def follows_layout(sheet: Sheet, found: Found) -> bool:
+def follows_layout(sheet: TrackSheet, found: Found) -> bool:
     """False if the file states a unit that its layout does not use, and so only shares that layout's names."""
     usual = parse_units(sheet.layout.units)
     return all(column.factor in (None, usual.get(FIELDS[field][0], column.factor)) for field, column in found.items())
 
 
-def read_measurements(sheet: Sheet, found: Found, given: dict[str, float]) -> tuple[dict[str, Floats], list[str]]:
+def read_measurements(sheet: TrackSheet, found: Found, given: dict[str, float]) -> tuple[dict[str, Floats], list[str]]:
     """Every numeric field but times and coordinates, and a note on each that was left out."""
     measured, notes = {}, []
     usual = {"angle": 1.0, "load": 1.0} | parse_units(sheet.layout.units)
@@ -65,7 +65,7 @@ def _without_placeholders(field: str, values: Floats) -> Floats:
     return np.where(missing, np.nan, values)
 
 
-def check_assumed_units(sheet: Sheet, found: Found, given: dict[str, float], table: pd.DataFrame) -> None:
+def check_assumed_units(sheet: TrackSheet, found: Found, given: dict[str, float], table: pd.DataFrame) -> None:
     """Refuse a layout's units if the flight itself contradicts them. `table` is in time order."""
     assumed = {FIELDS[field][0] for field, column in found.items() if not column.factor} - given.keys()
     if not (sheet.layout.signature and sheet.layout.units and assumed.intersection(KINDS_TO_ASK)):

@@ -9,7 +9,7 @@ from pyproj import Geod
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
 from gcas.tracks.reading.columns import GEOCENTRIC, Column
-from gcas.tracks.reading.sheet import BLANKS, Found, Sheet
+from gcas.tracks.reading.sheet import BLANKS, Found, TrackSheet
 from gcas.tracks.reading.units import plain
 
 # For each coordinate: its limit, its hemispheres, and how the name of a column of them starts.
@@ -20,7 +20,7 @@ _AXES = {
 _OTHER_HALF = {"latitude_deg": r"\s*[,;].*", "longitude_deg": r"^[^,;]*[,;]?\s*"}
 
 
-def read_positions(sheet: Sheet, found: Found, altitude_m: Floats) -> dict[str, Floats]:
+def read_positions(sheet: TrackSheet, found: Found, altitude_m: Floats) -> dict[str, Floats]:
     """`latitude_deg` and `longitude_deg`, from their own columns or from one that holds both."""
     apart = all(field in found for field in _AXES)
     positions = {}
@@ -42,7 +42,7 @@ def read_positions(sheet: Sheet, found: Found, altitude_m: Floats) -> dict[str, 
     return positions
 
 
-def _degrees(sheet: Sheet, column: Column, field: str, apart: bool) -> Floats:
+def _degrees(sheet: TrackSheet, column: Column, field: str, apart: bool) -> Floats:
     signs_of = _AXES[field][1]
     letters = _hemisphere_column(sheet, column, field) if apart else None
     if sheet.is_numeric(column):
@@ -62,7 +62,7 @@ def _degrees(sheet: Sheet, column: Column, field: str, apart: bool) -> Floats:
     return np.where(degrees < 0, degrees, signs * degrees)
 
 
-def _hemisphere_column(sheet: Sheet, coordinate: Column, field: str) -> "pd.Series[str] | None":
+def _hemisphere_column(sheet: TrackSheet, coordinate: Column, field: str) -> "pd.Series[str] | None":
     """The words of a column that holds hemispheres, and lies beside the coordinate or is named for them."""
     _, signs_of, names = _AXES[field]
     for index, header in enumerate(sheet.headers):

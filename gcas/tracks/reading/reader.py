@@ -14,7 +14,7 @@ from gcas.tracks.reading.files import open_sheet, sheet_of_frame
 from gcas.tracks.reading.layouts import GENERIC, Layout
 from gcas.tracks.reading.measurements import check_assumed_units, follows_layout, read_measurements
 from gcas.tracks.reading.positions import read_positions
-from gcas.tracks.reading.sheet import BLANKS, Found, Sheet
+from gcas.tracks.reading.sheet import BLANKS, Found, TrackSheet
 from gcas.tracks.reading.times import FIRST_UNIX_S, LAST_UNIX_S, read_times, row_times
 from gcas.tracks.reading.units import parse_units
 from gcas.tracks.track import HeightKind, HeightSource, Track
@@ -70,7 +70,7 @@ def read_track(source: str | os.PathLike[str] | pd.DataFrame, units: str = "", a
     )
 
 
-def _find_columns(sheet: Sheet) -> Found:
+def _find_columns(sheet: TrackSheet) -> Found:
     """The best column for each field, preferring one that is not empty."""
     found = {}
     for field, columns in sheet.candidates().items():
@@ -96,7 +96,7 @@ def _find_columns(sheet: Sheet) -> Found:
     return found
 
 
-def _without_footers(sheet: Sheet, found: Found) -> Sheet:
+def _without_footers(sheet: TrackSheet, found: Found) -> TrackSheet:
     """Leave out blank lines and remarks: rows with at most one cell filled."""
     filled = sheet.cells[sorted({column.index for column in found.values()})].notna().sum(axis="columns")
     if not (filled > 1).any():
@@ -104,7 +104,7 @@ def _without_footers(sheet: Sheet, found: Found) -> Sheet:
     return replace(sheet, cells=sheet.cells[filled > 1])
 
 
-def _one_aircraft(sheet: Sheet, found: Found, wanted: str | None) -> Sheet:
+def _one_aircraft(sheet: TrackSheet, found: Found, wanted: str | None) -> TrackSheet:
     labels = [sheet.words(found[field]) for field in ("aircraft", "callsign") if field in found]
     names = [name for name in labels[0].unique() if name not in BLANKS] if labels else []
     listed = ", ".join(repr(name[:20]) for name in names[:10]) + (", ..." if len(names) > 10 else "")
@@ -130,7 +130,7 @@ def _describe_heights(found: Found, layout: Layout) -> tuple[HeightKind, dict[st
     return kind, sources
 
 
-def _add_labels(table: pd.DataFrame, sheet: Sheet, found: Found) -> None:
+def _add_labels(table: pd.DataFrame, sheet: TrackSheet, found: Found) -> None:
     table["on_ground"] = sheet.flags(found["on_ground"]) if "on_ground" in found else False
     if not sheet.is_numeric(found["altitude_m"]):
         table["on_ground"] |= (sheet.words(found["altitude_m"]) == "ground").to_numpy(np.bool_)

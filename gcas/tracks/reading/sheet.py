@@ -20,7 +20,7 @@ Found = dict[str, Column]
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class TrackSheet:
     """`cells` has the columns' positions as its labels, and the line or row numbers as its index."""
 
     source: str
@@ -32,7 +32,7 @@ class Sheet:
     units: Sequence[str] = ()
 
     @classmethod
-    def of_table(cls, source: str, table: pd.DataFrame, row_word: str, layout: Layout | None = None) -> "Sheet":
+    def of_table(cls, source: str, table: pd.DataFrame, row_word: str, layout: Layout | None = None) -> "TrackSheet":
         headers = [str(name) for name in table.columns]
         cells = table.set_axis(range(len(headers)), axis="columns").set_axis(range(1, len(table) + 1))
         return cls(source, headers, cells, layout or layout_of(headers), row_word)

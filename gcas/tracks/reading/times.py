@@ -12,7 +12,7 @@ from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
 from gcas.tracks.reading.clocks import DAY_S, clock_seconds, is_hhmmss, past_midnight
 from gcas.tracks.reading.columns import Column
-from gcas.tracks.reading.sheet import Found, Sheet
+from gcas.tracks.reading.sheet import Found, TrackSheet
 
 # Counts from 1973 on are Unix times. Each finer unit starts a thousand times higher, so their size tells them apart.
 FIRST_UNIX_S, LAST_UNIX_S = 1e8, 5e9
@@ -28,7 +28,7 @@ class Times(NamedTuple):
     form: Literal["dated", "either_way_round", "clock", "count"]
 
 
-def row_times(sheet: Sheet, found: Found, points_m: Floats) -> Times:
+def row_times(sheet: TrackSheet, found: Found, points_m: Floats) -> Times:
     """The time of each row. `points_m`, where the aircraft was, settles what the times alone leave open."""
     column = found["time_s"]
     seconds, form = read_times(sheet, column)
@@ -46,7 +46,7 @@ def row_times(sheet: Sheet, found: Found, points_m: Floats) -> Times:
     return Times(past_midnight(seconds, points_m, form == "clock") - offsets_s, form)
 
 
-def read_times(sheet: Sheet, column: Column) -> Times:
+def read_times(sheet: TrackSheet, column: Column) -> Times:
     """One column's times, as they are written."""
     cells = sheet.cells[column.index]
     if cells.dtype.kind == "M":
@@ -66,7 +66,7 @@ def read_times(sheet: Sheet, column: Column) -> Times:
     return Times(_from_dates(sheet, column, ("1970-01-01 " + words).mask(words == "", "")).seconds, "clock")
 
 
-def _midnights(sheet: Sheet, column: Column) -> Times | None:
+def _midnights(sheet: TrackSheet, column: Column) -> Times | None:
     """When each row's day began; None if the column is empty, or holds six digits, whose order is anyone's guess."""
     days = sheet.words(column).str.upper().str.removesuffix(" 00:00:00")
     given = days[days != ""]
@@ -84,7 +84,7 @@ def _offsets_s(words: "pd.Series[str]") -> Floats:
     return np.asarray(offsets_s.ffill().bfill().fillna(0), np.float64)
 
 
-def _from_numbers(sheet: Sheet, column: Column) -> Times:
+def _from_numbers(sheet: TrackSheet, column: Column) -> Times:
     values = sheet.numbers(column)
     known = np.sort(values[np.isfinite(values)])
     if not known.size:
@@ -103,7 +103,7 @@ def _from_numbers(sheet: Sheet, column: Column) -> Times:
     return Times(values, "count")
 
 
-def _from_dates(sheet: Sheet, column: Column, words: "pd.Series[str]") -> Times:
+def _from_dates(sheet: TrackSheet, column: Column, words: "pd.Series[str]") -> Times:
     given = (words != "").to_numpy(np.bool_)
     first = words[given].iloc[0]
     if re.match(r"\d{4}-?\d\d-?\d\d[T ]", first) and not first.endswith("M"):

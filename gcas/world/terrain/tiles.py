@@ -26,7 +26,7 @@ _CHECK_WHOLE_POSTS = 4_000_000
 _CHECK_SAMPLE_POSTS = 64
 
 
-class Reading(NamedTuple):
+class ReadPosts(NamedTuple):
     heights_m: Floats32
     """NaN at voids."""
     implausible: int
@@ -37,7 +37,7 @@ class Tile(Protocol):
     @property
     def grid(self) -> Grid: ...
 
-    def read(self, box: Box) -> Reading: ...
+    def read(self, box: Box) -> ReadPosts: ...
 
     def enlarged(self, enlargement: Enlargement) -> "Tile": ...
 
@@ -59,8 +59,8 @@ class ArrayTile:
     grid: Grid
     heights_m: Floats32
 
-    def read(self, box: Box) -> Reading:
-        return Reading(self.heights_m[box.within(self.grid.box)], 0)
+    def read(self, box: Box) -> ReadPosts:
+        return ReadPosts(self.heights_m[box.within(self.grid.box)], 0)
 
     def enlarged(self, enlargement: Enlargement) -> "ArrayTile":
         grid = replace(self.grid, enlargement=enlargement)
@@ -95,10 +95,10 @@ class FileTile:
                 self._texts |= ascii_grid.posts_by_name(name, dataset)
                 self.files: list[str] = [*(self._band.copies or dataset.files), *sources]
 
-    def read(self, box: Box) -> Reading:
+    def read(self, box: Box) -> ReadPosts:
         self.check()
         heights_m, implausible = self._read(box)
-        return Reading(scaled_heights_m(heights_m, self.grid.enlargement.scale), implausible)
+        return ReadPosts(scaled_heights_m(heights_m, self.grid.enlargement.scale), implausible)
 
     def enlarged(self, enlargement: Enlargement) -> "FileTile":
         tile = copy(self)
@@ -119,7 +119,7 @@ class FileTile:
             self._read(box)
         self._checked = True
 
-    def _read(self, box: Box) -> Reading:
+    def _read(self, box: Box) -> ReadPosts:
         decoded = self._decode(box)
         heights_m, flagged = decoded.heights_m, np.isnan(decoded.heights_m)
         implausible = self._implausible(decoded)
@@ -137,7 +137,7 @@ class FileTile:
             heights_m[flagged] = self._settings.void_height_m
         if self._settings.sea_level_m is not None:
             np.maximum(heights_m, self._settings.sea_level_m, out=heights_m)
-        return Reading(heights_m, int(np.count_nonzero(implausible)))
+        return ReadPosts(heights_m, int(np.count_nonzero(implausible)))
 
     def _decode(self, box: Box) -> _Decoded:
         with gdal.reading(self.name):
