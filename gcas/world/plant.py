@@ -87,7 +87,9 @@ class Plant:
         self.jsbsim["ic/terrain-elevation-ft"] = _FAR_BELOW_FT
         self.jsbsim["ic/h-sl-ft"], self.jsbsim["ic/vc-kts"] = 5000, profile.gains.reference_kcas
         start_engines(self.jsbsim, profile)
-        self._mass_kg: float = self.jsbsim["inertia/weight-lbs"] * KG_PER_LB
+        self.loaded_mass_kg: float = self.jsbsim["inertia/weight-lbs"] * KG_PER_LB
+        """The mass with the fuel that the model's file gives it."""
+        self._mass_kg = self.loaded_mass_kg
         dry_mass_kg = self._mass_kg - sum(self.jsbsim[tank] for tank in self._tanks) * KG_PER_LB
         self.mass_range_kg = dry_mass_kg, dry_mass_kg + len(self._tanks) * self._smallest_tank_kg()
         """What fuel can make up, shared equally among the tanks."""

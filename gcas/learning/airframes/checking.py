@@ -5,53 +5,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcas.core.atmosphere import true_airspeed_mps
+from gcas.core.geometry import axes_of, climb_rad
 from gcas.core.profile import Profile
 from gcas.core.state import cycle_at
-from gcas.scenario.environment import WindSettings
-from gcas.simulation.rollout import fly_recovery
-from gcas.system.coupling.autopilot import Autopilot
-from gcas.system.coupling.law import choose_roll_direction
-from gcas.system.prediction.point_mass import MAX_LOOK_AHEADS, PAST_BOTTOM_S
-from gcas.world.plant import Plant
-from gcas.world.trim import Entry, start_flight
-from gcas.world.wind import DRAWS_PER_CYCLE, wind_history
+from gcas.learning.airframes.trials import recover, upsets, way_out_in_turn
+from gcas.world.contact import Outcome
+from gcas.world.world import World
 
-_ALTITUDES_M = (1500.0, 3500.0)
-_ROUGH = WindSettings(turbulence="moderate")
-_DIVERGED = 999.0
-_STILL_DIVING_SINE = math.sin(math.radians(10))
+_STILL_DIVING_RAD, _LAST_S = math.radians(10), 3.0
 
 
 class RecoveryTrials(NamedTuple):
+    """The peaks over some recoveries, and how many of them had each fault."""
+
     flights: int
     peak_load_factor_g: float
     peak_alpha_deg: float
     overstressed: int
     stalled: int
     still_diving: int
+    diverged: int
 
     @property
     def passed(self) -> bool:
-        return not (self.overstressed or self.stalled or self.still_diving)
+        return not (self.overstressed or self.stalled or self.still_diving or self.diverged)
 
 
 def check_recovery(profile: Profile, flights: int = 200, seed: int = 0) -> RecoveryTrials:
-    """Fly each escape in turn from dives and banks at the usual speeds, at any mass, in moderate turbulence."""
-    limits, escapes = profile.limits, list(profile.recovery.escapes)
-    steepest_rad, most_bank_rad = np.radians((80, 180) if limits.aerobatic else (35, 100)).tolist()
-    rng, plant, rows = np.random.default_rng(seed), Plant(profile), []
-    for flight in range(flights):
-        angles_rad = 0.0, rng.uniform(-steepest_rad, 0.1), rng.uniform(-most_bank_rad, most_bank_rad)
-        altitude_m, airspeed_kcas = rng.uniform(*_ALTITUDES_M), rng.uniform(*limits.usual_airspeeds_kcas)
-        mass_kg = rng.uniform(limits.min_mass_kg, limits.max_mass_kg)
-        draws = rng.standard_normal((cycle_at(MAX_LOOK_AHEADS * profile.recovery.look_ahead_s) + 1, DRAWS_PER_CYCLE))
-        air = wind_history(_ROUGH, draws, true_airspeed_mps(airspeed_kcas, altitude_m), 0.0).tolist()
-        start = start_flight(plant, profile, Entry(0.0, 0.0, altitude_m, airspeed_kcas, *angles_rad, mass_kg), air[0])
-        autopilot = Autopilot(profile, escapes[flight % len(escapes)], choose_roll_direction(start))
-        states = fly_recovery(plant, profile, start, autopilot, air, PAST_BOTTOM_S)
-        sine = np.mean([(s.down_mps - s.gust_down_mps) / math.hypot(*s[3:6]) for s in states[-cycle_at(3.0) :]])
-        rows.append((max(s.load_factor_g for s in states), math.degrees(max(s.alpha_rad for s in states)), sine))
-    peak_g, peak_deg, sine = np.nan_to_num(rows, nan=_DIVERGED).T
-    faults = peak_g > limits.max_load_factor_g, peak_deg > limits.stall_alpha_deg, sine > _STILL_DIVING_SINE
-    return RecoveryTrials(flights, float(peak_g.max()), float(peak_deg.max()), *(int(fault.sum()) for fault in faults))
+    """Fly each escape, at the usual pull and at the full pull, from dives and banks in moderate turbulence."""
+    limits, rows = profile.limits, []
+    for turn, scenario in enumerate(upsets(profile, flights, seed, "moderate")):
+        world = World(scenario, profile)
+        states = recover(world, way_out_in_turn(world, turn))
+        path_rad = np.mean([climb_rad(axes_of(state)[1]) for state in states[-cycle_at(_LAST_S) :]])
+        alpha_deg = math.degrees(max(state.alpha_rad for state in states))
+        rows.append((world.peak_load_factor_g, alpha_deg, path_rad, world.contact.outcome is Outcome.DIVERGED))
+    peak_g, peak_deg, path_rad, diverged = np.array(rows).T
+    faults = peak_g > limits.max_load_factor_g, peak_deg > limits.stall_alpha_deg, path_rad < -_STILL_DIVING_RAD
+    return RecoveryTrials(
+        flights, float(peak_g.max()), float(peak_deg.max()), *(int(fault.sum()) for fault in (*faults, diverged))
+    )

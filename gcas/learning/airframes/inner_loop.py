@@ -9,11 +9,12 @@ import numpy as np
 from gcas.core.errors import InputError
 from gcas.core.geometry import axes_of, roll_error_rad
 from gcas.core.profile import Damper, Profile
-from gcas.core.state import CONTROL_S, Controls, State
-from gcas.core.steering import Steering, recovery_steering
+from gcas.core.state import CONTROL_S, Controls, State, state_of
+from gcas.core.steering import inner_loop, steer
 from gcas.learning.airframes.performance import CALM, level_entry
 from gcas.world.plant import Plant, Snapshot
 from gcas.world.trim import start_flight
+from gcas.world.world import Flying
 
 _STICK_STEP = 0.2  # Enough to take up the slack in a model that has some.
 _STEP_S = 5.0
@@ -36,7 +37,10 @@ def tune_inner_loop(plant: Plant, profile: Profile) -> Profile:
     limits = profile.limits
     speeds_kcas = limits.usual_airspeeds_kcas[0], profile.gains.reference_kcas, 0.9 * limits.max_airspeed_kcas
     entries = [level_entry(airspeed_kcas, limits.usual_mass_kg) for airspeed_kcas in speeds_kcas]
-    starts = [plant.snapshot(start_flight(plant, profile, entry, CALM)) for entry in entries]
+    starts = []
+    for entry in entries:
+        start_flight(plant, profile, entry, CALM)
+        starts.append(plant.snapshot())
 
     responses = [_g_per_stick(plant, start) for start in starts]
     if not all(response > 0 for response in responses):
@@ -61,11 +65,12 @@ def _with_gains(profile: Profile, **gains: float) -> Profile:
     return profile.model_copy(update={"gains": profile.gains.model_copy(update=gains)})
 
 
-def _flown(plant: Plant, start: Snapshot, controls: Callable[[State], Controls], duration_s: float) -> list[State]:
+def _flown(plant: Plant, start: Snapshot, controls: Flying, duration_s: float) -> list[State]:
     plant.restore(start)
     states = [start.state]
     for _ in range(round(duration_s / CONTROL_S)):
-        states.append(plant.fly(controls(states[-1]), CALM))
+        plant.fly(controls(plant.now), CALM)
+        states.append(plant.state())
     return states
 
 
@@ -76,20 +81,20 @@ def _g_per_stick(plant: Plant, start: Snapshot) -> float:
 
 
 def _pitch_cost(plant: Plant, profile: Profile, start: Snapshot) -> float:
-    steering, wanted_g = recovery_steering(profile), profile.recovery.load_factor_g
-    states = _flown(plant, start, lambda state: steering.controls(state, 0.0, wanted_g, 1.0), _STEP_S)
+    loop, wanted_g = inner_loop(profile, recovering=True), profile.recovery.load_factor_g
+    states = _flown(plant, start, lambda now: steer(loop, now, 0.0, wanted_g, 1.0), _STEP_S)
     max_alpha_rad = math.radians(profile.limits.max_alpha_deg)
     excess = [max((s.load_factor_g - wanted_g) / (wanted_g - 1), s.alpha_rad / max_alpha_rad - 1) for s in states]
     return _step_cost(excess, [state.pitch_stick for state in states])
 
 
 def _roll_cost(plant: Plant, profile: Profile, start: Snapshot) -> float:
-    steering = Steering(profile)
+    loop = inner_loop(profile)
 
     def to_roll_rad(state: State) -> float:
         return roll_error_rad(*axes_of(state)[2:], _BANK_STEP_RAD)
 
-    states = _flown(plant, start, lambda state: steering.controls(state, to_roll_rad(state), 1.5, 1.0), _STEP_S)
+    states = _flown(plant, start, lambda now: steer(loop, now, to_roll_rad(state_of(now)), 1.5, 1.0), _STEP_S)
     return _step_cost([-to_roll_rad(s) / _BANK_STEP_RAD for s in states], [s.roll_stick for s in states])
 
 

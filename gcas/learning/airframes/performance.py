@@ -7,11 +7,11 @@ import numpy as np
 
 from gcas.core.errors import InputError
 from gcas.core.profile import Profile
-from gcas.core.state import Controls
+from gcas.core.state import Controls, Wind
 from gcas.world.plant import Plant
 from gcas.world.trim import Entry, forces, start_flight
 
-CALM = (0.0,) * 5
+CALM = Wind()
 TEST_ALTITUDE_M = 1500.0
 _PROBE_KCAS, _FASTEST_KCAS = 150.0, 750.0
 _HIGHEST_ALPHA_DEG = 30
