@@ -71,6 +71,11 @@ def _block_maxima(heights_m: Floats32) -> Floats32:
 
 
 @kernel
+def any_filled(filled: NDArray[np.bool_], first_row: int, last_row: int, first_column: int, last_column: int) -> bool:
+    return bool(filled[first_row : last_row + 1, first_column : last_column + 1].any())
+
+
+@kernel
 def grid_position(to_grid: Floats, latitude_deg: float, longitude_deg: float) -> tuple[float, float]:
     """The fractional column and row of a point."""
     a = latitude_deg - to_grid[0]

@@ -4,10 +4,13 @@ import math
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gcas.core.compiled import Floats, Floats32, kernel
 from gcas.core.geometry import Vector, combine
 from gcas.core.state import State
-from gcas.core.surface import Patch, grid_position, height_at, line_clearance
+from gcas.core.surface import Patch, any_filled, grid_position, height_at, line_clearance
 
 _FASTEST_MPS = 2000.0
 
@@ -35,18 +38,18 @@ def is_sane(state: State) -> bool:
 
 def judge(patch: Patch, before: State, after: State) -> Contact:
     least_m, share, terrain_m = _sweep(patch.heights_m, patch.to_grid, before.position, after.position)
-    over_void = patch.has_voids and _is_filled(patch, after)
+    over_void = patch.has_voids and _is_filled(patch.filled, patch.to_grid, after.latitude_deg, after.longitude_deg)
     if least_m <= 0.0:
         return Contact(Outcome.IMPACT, 0.0, share, terrain_m, over_void)
     outcome = Outcome.LEFT_TERRAIN if math.isnan(terrain_m) else Outcome.NO_IMPACT
     return Contact(outcome, least_m, share, terrain_m, over_void)
 
 
-def _is_filled(patch: Patch, state: State) -> bool:
-    column, row = (
-        max(int(place), 0) for place in grid_position(patch.to_grid, state.latitude_deg, state.longitude_deg)
-    )
-    return bool(patch.filled[row : row + 2, column : column + 2].any())
+@kernel
+def _is_filled(filled: NDArray[np.bool_], to_grid: Floats, latitude_deg: float, longitude_deg: float) -> bool:
+    column, row = grid_position(to_grid, latitude_deg, longitude_deg)
+    first_column, first_row = max(int(column), 0), max(int(row), 0)
+    return any_filled(filled, first_row, first_row + 1, first_column, first_column + 1)
 
 
 @kernel

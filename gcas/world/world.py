@@ -25,7 +25,7 @@ from gcas.world.wind import Air, Winds
 Flying = Callable[[States], Sequence[float]]
 """Gives the controls for one control period, from the last of some states."""
 
-_MARK_CYCLES = 8
+_MARK_CYCLES = 10
 _MOST_REPLAYED_CYCLES = 3000
 _DIVERGED = Contact(Outcome.DIVERGED, math.inf, 0.0, math.nan)
 

@@ -25,7 +25,7 @@ Found = tuple[Floats, float, float, float, int, bool, tuple[int, int, int, int]]
 """The corridor's points; its clearance; what the bound and one more cycle take; then as a Scan, with the posts' box."""
 
 _MOST_STALLED_BOUND_M = 400.0
-_AMPLE_S, _AMPLE_SHARE_OF_DEPTH = 0.25, 0.35
+_AMPLE_S, _AMPLE_SHARE_OF_DEPTH = 0.3, 0.35
 _FAR_M = 150.0
 _DIVING_SLOPE, _ESCAPES_PART_AFTER_S = math.tan(math.radians(5)), 1.2
 
@@ -144,7 +144,7 @@ def screen_way(
 ) -> tuple[bool, Floats, Floats, Floats, Floats, Found]:
     """Whether the point mass alone shows a way out to be wide open, whatever the predictor would say of it.
 
-    The corridor is widened by the point mass's own error, and must then clear by more than a cycle could take.
+    The corridor is widened by the point mass's own error, and must then clear by more than three cycles could take.
     Also gives the point mass's times and path, with the predictor's two bounds.
     """
     state, law, aircraft, terms, chart = (
@@ -159,6 +159,8 @@ def screen_way(
     below_m, aside_m, in_range = bounds_at(features, own_bounds[0])
     rough_below_m, rough_aside_m, _ = bounds_at(features, kinematic_bounds[0])
     share = 1.0 / min(max(terms.bound_scale, 1e-6), 1.0)
+    speed_mps = math.sqrt(state.north_mps**2 + state.east_mps**2 + state.down_mps**2)
+    rough_aside_m += _AMPLE_S * speed_mps
     points_m, lowered_m = _corridor(
         state,
         law,
@@ -171,7 +173,6 @@ def screen_way(
         1.0,
     )
     clearance_m, segment, grid = _least(chart, terms, state, points_m, math.inf)
-    speed_mps = math.sqrt(state.north_mps**2 + state.east_mps**2 + state.down_mps**2)
     ample_m = _AMPLE_S * speed_mps - _AMPLE_SHARE_OF_DEPTH * path_m[:, 2].min()
     is_open = in_range and clearance_m > terms.fixed_m + terms.coasting_m + terms.release_margin_m + ample_m
     return (

@@ -26,6 +26,7 @@ _SHORTEST_ESCAPE_CYCLES = 3 * CYCLES_PER_S
 """Changing escapes faster than the aircraft can roll would fly none of them."""
 _WORTH_SWITCHING_M, _WORTH_SHARE_OF_BOUND, _WORTH_DELAY_S = 15.0, 0.5, 4.0
 _CLEAR_AHEAD_LOOKS = 3
+_STEADY_BANK_RAD, _STEADY_PITCH_RAD, _STEADY_ROLL_RADPS, _STEADY_G = 1.0, 0.6, 0.5, (0.0, 3.0)
 
 
 class RecoveryTrigger:
@@ -34,14 +35,19 @@ class RecoveryTrigger:
     ) -> None:
         self._law, self._check, self._headroom, self._timer = law, check, headroom, WarningTimer(check, warning_s)
         self._usual_g, self._full_g = profile.recovery.load_factor_g, profile.full_load_factor_g
-        self._look_ahead_s = profile.recovery.look_ahead_s
+        self._look_ahead_s, self._release_margin_m = profile.recovery.look_ahead_s, profile.release_margin_m
         self._held: WayOut | None = None
+        self._wide_open: Verdict | None = None
+        """A verdict that holds until the warning is next looked at, so long as the flight stays steady."""
         self._watched, self._flown_cycles, self._escape_cycles, self._clear_looks = STAND_DOWN, 0, 0, 0
         self.raises_pull = True
         """False while waiting for a commanded fly-up, which is flown as usual whatever the ground."""
 
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
-        state, headroom = situation.state, self._headroom
+        state, headroom, wide_open = situation.state, self._headroom, self._wide_open
+        if wide_open and not situation.flying_up and _is_steady(situation) and self._timer.pass_cycle():
+            return wide_open
+        self._wide_open = None
         deepest_m = headroom.deepest_m(state) if headroom else math.inf
         if not situation.flying_up:
             self._flown_cycles = self._escape_cycles = self._clear_looks = 0
@@ -70,7 +76,8 @@ class RecoveryTrigger:
             held = carried_on(self._held, state, ways[0]) if self._held else ways[0]
             tried = [usual]
             for way in sorted(ways[1:], key=lambda way: way.escape != held.escape):
-                if not (other := self._check_unless_same(way, tried, waits=True)):
+                other = check.check(way, waits=True) if way == held else self._check_unless_same(way, tried, waits=True)
+                if not other:
                     continue
                 tried.append(best := other)
                 if other.spare_next_cycle_m > (0.0 if way.escape == usual.way_out.escape else preference_m):
@@ -79,7 +86,9 @@ class RecoveryTrigger:
                 if held not in ways:
                     tried.append(check.check(held, waits=False))
                 return self._fire(state, tried, ways, preference_m)
-        return check.verdict(best, False, self._timer.time_to_flyup_s(usual, ways, best.spare_next_cycle_m))
+        verdict = check.verdict(best, False, self._timer.time_to_flyup_s(usual, ways, best.spare_next_cycle_m))
+        self._wide_open = verdict if usual.is_wide_open and _is_steady(situation) else None
+        return verdict
 
     def _check_unless_same(self, way_out: WayOut, tried: Sequence[Checked], waits: bool) -> Checked | None:
         """None for an escape that could only repeat the first, as when the predictor takes no notice of escapes."""
@@ -139,7 +148,9 @@ class RecoveryTrigger:
             return check.verdict(flown, False, CYCLE_S)
         usual = flown if flown.way_out == usual_way else check.check(usual_way, waits=False, screened=True)
         is_clear = usual.spare_m > 0.0 and self._timer.is_clear_ahead(usual)
-        self._clear_looks = self._clear_looks + 1 if is_clear else 0
+        # Rolling out of a turn takes time, so the way ahead must be open by more than a way out that is being flown.
+        has_room = usual.spare_m > self._release_margin_m + _WORTH_SHARE_OF_BOUND * usual.buffer.prediction_m
+        self._clear_looks = self._clear_looks + 1 if is_clear and (has_room or usual.is_wide_open) else 0
         if is_first:
             return check.verdict(usual if is_clear else flown, False, math.inf if is_clear else CYCLE_S)
         if self._clear_looks >= _CLEAR_AHEAD_LOOKS and self._escape_cycles >= _SHORTEST_ESCAPE_CYCLES:
@@ -172,6 +183,18 @@ class RecoveryTrigger:
         # The roll goes on as it was begun.
         raised = situation.way_out._replace(load_factor_g=kept.way_out.load_factor_g)
         return check.verdict(kept._replace(way_out=raised), True, 0.0, switch=kept is not flown)
+
+
+def _is_steady(situation: Situation) -> bool:
+    """Upright, and neither rolling nor pushing, so that what a recovery would cost can change only slowly."""
+    state = situation.state
+    return (
+        abs(state.bank_rad) < _STEADY_BANK_RAD
+        and abs(state.pitch_rad) < _STEADY_PITCH_RAD
+        and abs(state.roll_rate_radps) < _STEADY_ROLL_RADPS
+        and _STEADY_G[0] < state.load_factor_g < _STEADY_G[1]
+        and not situation.coasted_s
+    )
 
 
 def _is_failing(checked: Checked) -> bool:

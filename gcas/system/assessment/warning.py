@@ -33,6 +33,12 @@ class WarningTimer:
         self._cycles += 1
         return self._time_s
 
+    def pass_cycle(self) -> bool:
+        """Count a cycle that needs no look, if this is one and no warning sounds."""
+        is_idle = self._cycles % _LOOK_EVERY_CYCLES != 0 and self._time_s == math.inf
+        self._cycles += is_idle
+        return is_idle
+
     def is_clear_ahead(self, usual: Checked) -> bool:
         """Whether the usual way out would stay open if the aircraft flew straight on, as it might once handed back."""
         law = self._check.laws[usual.way_out]

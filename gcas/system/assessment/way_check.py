@@ -28,6 +28,8 @@ class Checked(NamedTuple):
     scan: Scan
     spare_m: float
     """The clearance beyond the buffer, were the fly-up to begin now."""
+    is_wide_open: bool = False
+    """Whether the point mass alone showed that it will be open for some cycles yet."""
 
     @property
     def spare_next_cycle_m(self) -> float:
@@ -84,7 +86,7 @@ class WayCheck:
         if screened and self._bounds:
             is_open, times_s, path_m, below_m, aside_m, found = clearance.screen_way(*inputs, *self._bounds)
             if is_open:
-                return self._checked(way_out, Prediction(times_s, path_m, below_m, aside_m), found)
+                return self._checked(way_out, Prediction(times_s, path_m, below_m, aside_m), found, True)
         prediction = times_s, path_m, below_m, aside_m, _ = self._predictor.predict(
             self._situation._replace(way_out=way_out)
         )
@@ -92,13 +94,22 @@ class WayCheck:
             way_out, prediction, clearance.check_way(*inputs, times_s, path_m, below_m, aside_m, waits)
         )
 
-    def _checked(self, way_out: WayOut, prediction: Prediction, found: clearance.Found) -> Checked:
+    def _checked(
+        self, way_out: WayOut, prediction: Prediction, found: clearance.Found, is_wide_open: bool = False
+    ) -> Checked:
         points_m, clearance_m, prediction_m, timing_m, segment, uncovered, box = found
         told = self._allowances
         buffer = Buffer(told.minimum_m, prediction_m, told.map_m, told.navigation_m + self._coasting_m, timing_m)
         scan = Scan(clearance_m - prediction_m, segment, uncovered, is_on_void(self._patch, box))
         return Checked(
-            way_out, prediction, points_m, clearance_m, buffer, scan, scan.clearance_m - told.fixed_m - self._coasting_m
+            way_out,
+            prediction,
+            points_m,
+            clearance_m,
+            buffer,
+            scan,
+            scan.clearance_m - told.fixed_m - self._coasting_m,
+            is_wide_open,
         )
 
     def prospect(self, checked: Checked) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from typing import Protocol
 from gcas.core import registry
 from gcas.core.compiled import Boxed, kernel
 from gcas.core.exchange import PULL_THROUGH, Guidance, WayOut
-from gcas.core.geometry import Vector, axes_of, roll_error_rad
+from gcas.core.geometry import Vector, axes_of, path_axes, roll_error_rad
 from gcas.core.profile import Profile
 from gcas.core.state import Controls, State, States, states_of
 from gcas.core.units import GRAVITY_MPS2
@@ -59,8 +59,10 @@ class StandardRecovery:
 
         A pilot who is already pulling harder than usual, and the right way, has that pull as a way out.
         """
-        _, path, lift, wing = axes_of(state)
-        roll_rad = roll_error_rad(lift, wing, -_ROLL_CARRY_S * state.roll_rate_radps)
+        roll_rad, dive_sine, is_inverted = _attitude(
+            state.north_mps - state.mean_wind_north_mps, state.east_mps - state.mean_wind_east_mps, state.down_mps,
+            state.bank_rad, state.pitch_rad, state.heading_rad, state.roll_rate_radps,
+        )  # fmt: skip
         # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
         short = 1.0 if roll_rad >= 0.0 or roll_rad < -_EXACTLY_INVERTED_RAD else -1.0
         pulling_g = self._usual_g
@@ -71,7 +73,7 @@ class StandardRecovery:
         starts = [(short, pulling_g if abs(roll_rad) < _RIGHT_WAY_RAD else self._usual_g)]
         if abs(roll_rad) > _EITHER_WAY_RAD:
             starts.append((-short, self._usual_g))
-        if abs(roll_rad) > _PULL_THROUGH_BANK_RAD and path[2] > _PULL_THROUGH_DIVE_SINE and lift[2] > 0.0:
+        if abs(roll_rad) > _PULL_THROUGH_BANK_RAD and dive_sine > _PULL_THROUGH_DIVE_SINE and is_inverted:
             starts.append((PULL_THROUGH, pulling_g))
         if (key := tuple(starts)) not in self._offered:
             self._offered[key] = tuple(
@@ -110,6 +112,21 @@ def carried_on(way_out: WayOut, state: State, usual: WayOut) -> WayOut:
     else:
         matters = abs(roll_error_rad(lift, wing, 0.0)) > LONG_WAY_ROUND_RAD
     return way_out if matters else way_out._replace(roll_direction=usual.roll_direction)
+
+
+@kernel
+def _attitude(
+    north_mps: float,
+    east_mps: float,
+    down_mps: float,
+    bank_rad: float,
+    pitch_rad: float,
+    heading_rad: float,
+    roll_rate_radps: float,
+) -> tuple[float, float, bool]:
+    """The roll to wings level once the present roll has run on, the sine of the dive, and whether it is inverted."""
+    _, path, lift, wing = path_axes(north_mps, east_mps, down_mps, bank_rad, pitch_rad, heading_rad)
+    return roll_error_rad(lift, wing, -_ROLL_CARRY_S * roll_rate_radps), path[2], lift[2] > 0.0
 
 
 @kernel

@@ -9,7 +9,7 @@ from gcas.core.compiled import Floats, Floats32, kernel
 from gcas.core.exchange import Corridor, Scan
 from gcas.core.geometry import Vector, local_scales, offset_to_degrees
 from gcas.core.sharing import Shared
-from gcas.core.surface import Patch
+from gcas.core.surface import Patch, any_filled
 from gcas.system.scanning.corridor import least_clearance, leaves_map, onto_grid, segment_box, segment_clearance, shift
 
 _SWEEP_STEP_S = 1.0
@@ -78,8 +78,7 @@ class Scanner(Shared):
 
 
 def is_on_void(patch: Patch, box: tuple[int, int, int, int]) -> bool:
-    first_row, last_row, first_column, last_column = box
-    return patch.has_voids and bool(patch.filled[first_row : last_row + 1, first_column : last_column + 1].any())
+    return patch.has_voids and any_filled(patch.filled, *box)
 
 
 @kernel
