@@ -51,7 +51,7 @@ def _profile(model: str, measured: Performance, masses_kg: tuple[float, float, f
     reference_kcas = round((slow_kcas + fast_kcas) / 2)
     # An aircraft in an upset goes far faster than it can in level flight.
     fastest_kcas = min(round((1.25 if aerobatic else 1.5) * top_kcas), 800)
-    mach = true_airspeed_mps(fastest_kcas, 2 * TEST_ALTITUDE_M) / air_at(2 * TEST_ALTITUDE_M)[1]
+    mach = true_airspeed_mps(fastest_kcas, 2 * TEST_ALTITUDE_M, 0.0) / air_at(2 * TEST_ALTITUDE_M, 0.0)[1]
     # Overshoot and a gust must both fit between the recovery and the limits.
     recovery_g = round(min(1 + 0.55 * (most_g - 1), 5.0), 1)
     climb_deg = round(min(max(measured.climb_deg + 5, 12), 30))
