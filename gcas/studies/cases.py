@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcas.core.errors import InputError
-from gcas.core.profile import Limits, load_profile
+from gcas.core.profile import Profile, load_profile
 from gcas.core.settings import parse_table
 from gcas.scenario.files import load_scenario
 from gcas.scenario.overrides import apply_overrides
@@ -16,7 +16,8 @@ from gcas.scenario.schema import AircraftSettings, Scenario
 from gcas.scenario.terrain import TerrainSettings
 from gcas.studies.arm_names import STANDARD_TRIGGER, arm_keys, arm_name
 from gcas.studies.encounters import DRAWS, draw_encounter, flyable
-from gcas.studies.schema import Kind, Study
+from gcas.studies.kinds import Kind
+from gcas.studies.schema import Study
 from gcas.world.terrain import open_terrain
 
 
@@ -49,7 +50,7 @@ def draw_case(study: Study, number: int) -> DrawnCase:
     if study.encounters:
         draws |= zip(DRAWS, stream("encounter").standard_normal(len(DRAWS)).tolist(), strict=True)
     assert not isinstance(study.scenario, str), "load_study reads the scenario in"
-    kinds = flyable(study.encounters, _limits(study.scenario or {}, study.set)) if study.encounters else ()
+    kinds = flyable(study.encounters, _profile(study.scenario or {}, study.set).limits) if study.encounters else ()
     kind = kinds[number % len(kinds)] if kinds else None
     # Small enough to pass through a spreadsheet or JSON unchanged.
     return DrawnCase(number, kind, int(stream("scenario seed").integers(10**15)), draws)
@@ -73,7 +74,7 @@ def scenario_of(study: Study, case: DrawnCase, arm: Arm) -> Scenario:
     layers = [study.set, _arm_layer(study, arm, table), drawn_values(study, case) | arm.swept]
     if case.kind:
         terrain = open_terrain(parse_table(TerrainSettings, _section("terrain", table, *layers), "terrain"))
-        layers.insert(0, draw_encounter(case.kind, case.draws, terrain, _limits(table, *layers)))
+        layers.insert(0, draw_encounter(case.kind, case.draws, terrain, _profile(table, *layers)))
     for layer in filter(None, layers):
         table = apply_overrides(table, layer)
     return load_scenario(table)
@@ -111,8 +112,8 @@ def _section(name: str, table: dict[str, Any], *layers: dict[str, Any]) -> Any:
     return apply_overrides(table, keys).get(name, {})
 
 
-def _limits(table: dict[str, Any], *layers: dict[str, Any]) -> Limits:
-    return load_profile(parse_table(AircraftSettings, _section("aircraft", table, *layers), "aircraft").model).limits
+def _profile(table: dict[str, Any], *layers: dict[str, Any]) -> Profile:
+    return load_profile(parse_table(AircraftSettings, _section("aircraft", table, *layers), "aircraft").model)
 
 
 def _middle_case(study: Study) -> DrawnCase:

@@ -1,12 +1,14 @@
-"""The standard encounters: six ways in which an aircraft meets the ground, drawn over any terrain."""
+"""The start, pilot and wind of a drawn encounter, over any terrain and for any aircraft."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gcas.core.profile import Limits
-from gcas.core.units import GRAVITY_MPS2, M_PER_FT, MPS_PER_KT
-from gcas.studies.schema import Kind
+from gcas.core.atmosphere import air_at, calibrated_airspeed_kcas
+from gcas.core.profile import Limits, Profile
+from gcas.core.units import MPS_PER_KT
+from gcas.studies.encounter_pilots import script_of
+from gcas.studies.encounter_starts import Draws, start_of
+from gcas.studies.kinds import AEROBATIC, Kind
 from gcas.studies.variation import between, one_of
 from gcas.world.terrain import Terrain
 
@@ -21,75 +23,62 @@ INPUTS = (
 """The scenario keys that are drawn for every kind."""
 TURBULENCE = ("none", "light", "moderate")
 
-# A fighter's ranges of height above the ground in feet, path angle and bank.
-_STARTS: dict[str, tuple[tuple[float, ...], ...]] = {
-    "steep_dive": ((5000, 12000), (-70, -20), (-180, 180)),
-    "shallow_descent": ((1300, 5000), (-20, -5), (-90, 90)),
-    "rising_ground": ((500, 1600), (-3, 0), (0, 0)),
-}
-_MANOEUVRE_START = ((500, 4000), (0, 0), (0, 0))
-_LOWEST_START_FT = 500
-_FIGHTER_AIRSPEED_SUM_KCAS = 300 + 520
-# The share of a fighter's steep dives, and of its banks, for an aircraft that is not aerobatic.
-_GENTLE_SHARE, _GENTLE_BANK_SHARE = 0.5, 2 / 3
-_TRUE_PER_CALIBRATED = 1.15
-# Slow entries cannot reach the commanded g, and the longest circles must leave time to come down.
-_CIRCLE_RANGE_S = (24.0, 50.0)
-_EARLIEST_MISHAP_SHARE = 0.05
+# Steps that spread points evenly over a square, whatever their number (Roberts's R2 sequence).
+_EAST_STEP, _SOUTH_STEP = 0.7548776662466927, 0.5698402909980532
+_MOST_PLACES = 100
+_UNDER_CEILING_M = 1.0
+_COLDEST_OFFSET_C = -50.0
 
 
 def flyable(kinds: Sequence[Kind], limits: Limits) -> Sequence[Kind]:
     """The kinds that an aircraft can fly. If it can fly none they all stay, to be refused with the reason."""
-    return [kind for kind in kinds if limits.aerobatic or "loop" not in kind] or kinds
+    return [kind for kind in kinds if limits.aerobatic or kind not in AEROBATIC] or kinds
 
 
-def draw_encounter(kind: Kind, draws: Mapping[str, float], terrain: Terrain, limits: Limits) -> dict[str, Any]:
+def draw_encounter(kind: Kind, draws: Draws, terrain: Terrain, profile: Profile) -> dict[str, Any]:
     """The scenario keys of one encounter, from a standard normal draw for each of DRAWS."""
-    heights_ft, paths_deg, banks_deg = _STARTS.get(kind, _MANOEUVRE_START)
-    position = terrain.interior_point(between(draws["east"], 0, 1), between(draws["south"], 0, 1))
-    airspeed_kcas = between(draws["airspeed"], *limits.usual_airspeeds_kcas)
-    # A slower aircraft begins as much nearer to the lowest start, so that it meets the ground as soon.
-    pace = min(sum(limits.usual_airspeeds_kcas) / _FIGHTER_AIRSPEED_SUM_KCAS, 1.0)
-    heights_ft = tuple(_LOWEST_START_FT + pace * (height_ft - _LOWEST_START_FT) for height_ft in heights_ft)
-    steepness = 1.0 if limits.aerobatic or kind != "steep_dive" else _GENTLE_SHARE
+    limits, start = profile.limits, start_of(kind, draws, profile.limits)
+    position, ground_m = _place_under(limits.max_altitude_msl_m - _UNDER_CEILING_M - start.height_m, draws, terrain)
+    room_m = limits.max_altitude_msl_m - _UNDER_CEILING_M - ground_m
+    # With no room at all, the run refuses the start and says why.
+    height_m = min(start.height_m, room_m) if room_m > 0 else start.height_m
+    fastest_kcas = calibrated_airspeed_kcas(limits.max_mach, air_at(ground_m + height_m, _COLDEST_OFFSET_C)[0])
+    start = start._replace(height_m=height_m, airspeed_kcas=min(start.airspeed_kcas, fastest_kcas))
     return {
         "start": {
             "latitude_deg": position[0],
             "longitude_deg": position[1],
-            "altitude_agl_m": between(draws["height"], *heights_ft) * M_PER_FT,
-            "airspeed_kcas": airspeed_kcas,
+            "altitude_agl_m": start.height_m,
+            "airspeed_kcas": start.airspeed_kcas,
             "heading_deg": between(draws["heading"], 0, 360),
-            "flight_path_deg": steepness * between(draws["path"], *paths_deg),
-            "bank_deg": _leaning(limits) * between(draws["bank"], *banks_deg),
+            "flight_path_deg": start.flight_path_deg,
+            "bank_deg": start.bank_deg,
         },
-        "pilot": _pilot(kind, draws, airspeed_kcas, limits),
-        "wind.speed_mps": between(draws["wind_speed"], 0, 40) * MPS_PER_KT,
+        "pilot": script_of(kind, draws, start, ground_m, profile),
+    } | draw_wind(draws)
+
+
+def draw_wind(draws: Draws, strongest_kt: float = 40, turbulence: Sequence[str] = TURBULENCE) -> dict[str, Any]:
+    return {
+        "wind.speed_mps": between(draws["wind_speed"], 0, strongest_kt) * MPS_PER_KT,
         "wind.from_deg": between(draws["wind_direction"], 0, 360),
-        "wind.turbulence": one_of(draws["turbulence"], TURBULENCE),
+        "wind.turbulence": one_of(draws["turbulence"], turbulence),
     }
 
 
-def _leaning(limits: Limits) -> float:
-    return 1.0 if limits.aerobatic else _GENTLE_BANK_SHARE
+def places(draws: Draws, terrain: Terrain, count: int) -> Iterator[tuple[float, float]]:
+    """The drawn place, and then others that spread evenly over the map."""
+    east, south = between(draws["east"], 0, 1), between(draws["south"], 0, 1)
+    yield terrain.interior_point(east, south)
+    for step in range(1, count):
+        yield terrain.interior_point((east + step * _EAST_STEP) % 1, (south + step * _SOUTH_STEP) % 1)
 
 
-def _pilot(kind: Kind, draws: Mapping[str, float], airspeed_kcas: float, limits: Limits) -> list[dict[str, Any]]:
-    unconscious = {"fly": "unconscious"}
-    if kind in _STARTS:
-        return [{"fly": "hold"} if kind == "rising_ground" else unconscious]
-    side, passes_out = one_of(draws["side"], (-1, 1)), one_of(draws["mishap"], (False, True))
-    turning_g = load_factor_g = 1 + (limits.max_load_factor_g - 1) * between(draws["load_factor"], 0.25, 0.75)
-    manoeuvre: dict[str, Any] = {"fly": kind, "load_factor_g": load_factor_g}
-    if kind == "oblique_loop":
-        manoeuvre["tilt_deg"] = side * between(draws["bank"], 20, 70)
-    if kind == "steep_climbing_turn":
-        manoeuvre["bank_deg"] = side * _leaning(limits) * between(draws["bank"], 60, 80)
-        turning_g = min(load_factor_g, math.tan(math.radians(abs(manoeuvre["bank_deg"]))))
-    elif not passes_out:
-        return [manoeuvre]
-    circle_s = math.tau * _TRUE_PER_CALIBRATED * airspeed_kcas * MPS_PER_KT / (turning_g * GRAVITY_MPS2)
-    circle_s = min(max(circle_s, _CIRCLE_RANGE_S[0]), _CIRCLE_RANGE_S[1])
-    manoeuvre["duration_s"] = circle_s * between(draws["moment"], _EARLIEST_MISHAP_SHARE, 1)
-    overbank_deg = side * _leaning(limits) * between(draws["overbank"], 100, 150)
-    overbank = {"fly": "overbank", "bank_deg": overbank_deg, "load_factor_g": load_factor_g}
-    return [manoeuvre, unconscious if passes_out else overbank]
+def _place_under(highest_m: float, draws: Draws, terrain: Terrain) -> tuple[tuple[float, float], float]:
+    """The first place whose ground is low enough, or else the lowest, with the height of that ground."""
+    tried = {}
+    for position in places(draws, terrain, _MOST_PLACES):
+        tried[position] = ground_m = float(terrain.heights_on(*position))
+        if not ground_m > highest_m:
+            return position, ground_m
+    return min(tried.items(), key=lambda item: item[1])

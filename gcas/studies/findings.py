@@ -8,7 +8,9 @@ from gcas.core.profile import load_profile
 from gcas.core.state import CYCLES_PER_S, cycle_at
 from gcas.simulation.judging import Judge, Judgement
 from gcas.simulation.result import FlownRun
+from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
 from gcas.studies.accuracy import bound_margin_m, prediction_errors, recovery_clearance_m
+from gcas.studies.kinds import Kind, is_over_once_saved
 from gcas.studies.schema import Study
 
 _KEPT = (
@@ -17,9 +19,10 @@ _KEPT = (
 )  # fmt: skip
 
 
-def judge_for(study: Study, reaction_time: bool = True) -> Judge:
-    """A drawn encounter is over once it has been saved. Any other flight is judged for its whole duration."""
-    return Judge(reaction_time and study.reaction_time, whole_duration=not study.encounters)
+def judge_for(study: Study, kind: Kind | None, reaction_time: bool = True) -> Judge:
+    """The judge of one case of a study, whose kind is None unless it was drawn from `encounters`."""
+    clearance_m = NUISANCE_CLEARANCE_M if study.nuisance_clearance_m is None else study.nuisance_clearance_m
+    return Judge(reaction_time and study.reaction_time, clearance_m, whole_duration=not is_over_once_saved(kind))
 
 
 def findings(judgement: Judgement) -> dict[str, Any]:

@@ -36,7 +36,8 @@ def case_scenarios(source: StudySource, case: int, arm: int | None = None) -> li
         raise InputError(f"case: cases are numbered from 0 to {MAX_ROWS - 1:,} at most.")
     if arm is not None and not 0 <= arm < len(arms):
         raise InputError(f"arm: this study's arms are numbered from 0 to {len(arms) - 1}.")
-    drawn, judge = draw_case(study, case), judge_for(study, reaction_time=False)
+    drawn = draw_case(study, case)
+    judge = judge_for(study, drawn.kind, reaction_time=False)
     return [(one, judge.as_judged(scenario_of(study, drawn, one))) for one in (arms if arm is None else [arms[arm]])]
 
 

@@ -63,7 +63,8 @@ def row_schema(study: Study) -> pa.Schema:
 
 def fly_case(study: Study, number: int, cause_of_death: str | None = None) -> Flown:
     """A run that fails is a row with its cause. With `cause_of_death`, nothing is flown and every run has failed."""
-    case, judge, flown = draw_case(study, number), judge_for(study), Flown([], [])
+    case, flown = draw_case(study, number), Flown([], [])
+    judge = judge_for(study, case.kind)
     for index, arm in enumerate(arms_of(study)):
         row = _inputs(study, case, arm) | dict.fromkeys(_FLAGS, False) | {"arm": index, "outcome": "error"}
         scenario = None

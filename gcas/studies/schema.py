@@ -1,18 +1,17 @@
 """The study file."""
 
 import math
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from gcas.core.settings import Settings, any_spelling, same_name
+from gcas.studies.kinds import GROUPS, Group, Kind
 from gcas.studies.variation import Variation
 
 MAX_ROWS = 10_000_000
 MAX_ARMS = 1000
 
-Kind = Literal["steep_dive", "shallow_descent", "rising_ground", "loop", "steep_climbing_turn", "oblique_loop"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 RateName = Literal["protection", "impact", "induced_impact", "nuisance"]
 
 
@@ -21,7 +20,10 @@ def _as_list(value: Any) -> Any:
 
 
 def _as_kinds(value: Any) -> Any:
-    return KINDS if isinstance(value, str) and same_name(value, ["standard"]) else _as_list(value)
+    """With each group's name replaced by its kinds."""
+    if not isinstance(names := _as_list(value), list | tuple):
+        return names
+    return [kind for name in names for kind in GROUPS.get(same_name(str(name), GROUPS) or "", [name])]
 
 
 class StopSettings(Settings):
@@ -70,9 +72,9 @@ class Study(Settings):
     """A bundled name, a file, or the scenario's own tables. Required unless `encounters` is given."""
     encounters: Annotated[
         tuple[Annotated[Kind, any_spelling(Kind)], ...],
-        BeforeValidator(_as_kinds, json_schema_input_type=Literal["standard"] | list[Kind]),
+        BeforeValidator(_as_kinds, json_schema_input_type=Group | Kind | list[Group | Kind]),
     ] = ()
-    """Draws the start, pilot and wind from the standard encounters: "standard", or a list of their kinds."""
+    """Draws the start, pilot and wind of each case from these kinds of flight, or groups of them, in turn."""
     runs: int = Field(100, ge=1, le=MAX_ROWS)
     """The number of cases. Raise it to extend a study."""
     seed: int = Field(1, ge=0, lt=2**63)
@@ -81,6 +83,8 @@ class Study(Settings):
     """Predictors and triggers, built in or your own. By default, the scenario's."""
     reaction_time: bool = False
     """Whether to find the available reaction time of each recoverable encounter, by flying later fly-ups."""
+    nuisance_clearance_m: float | None = Field(None, ge=0, le=5000)
+    """A fly-up is a nuisance if the pilot alone would have stayed above this. By default 60 m, or a mission's own."""
     sweep_together: bool = False
     """Whether sweeps advance in step. By default every combination is flown."""
     time_limit_s: float | None = Field(None, gt=0, le=1e6)

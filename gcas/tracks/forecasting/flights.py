@@ -12,7 +12,7 @@ from gcas.scenario.terrain import TerrainSettings
 from gcas.simulation.loop import simulate
 from gcas.simulation.result import FlownRun
 from gcas.studies.encounters import DRAWS, draw_encounter
-from gcas.studies.schema import Kind
+from gcas.studies.kinds import Kind
 from gcas.tracks import CleanTrack, clean_track, read_track
 from gcas.world.terrain import open_terrain
 
@@ -31,7 +31,7 @@ def encounter_flights(
     rng, terrain = np.random.default_rng(seed), open_terrain(TerrainSettings(source="sierra"))
     for index in range(count):
         draws = dict(zip(DRAWS, rng.standard_normal(len(DRAWS)).tolist(), strict=True))
-        keys: dict[str, Any] = draw_encounter(kinds[index % len(kinds)], draws, terrain, load_profile(aircraft).limits)
+        keys: dict[str, Any] = draw_encounter(kinds[index % len(kinds)], draws, terrain, load_profile(aircraft))
         start = keys.pop("start")
         start["altitude_msl_m"] = start.pop("altitude_agl_m") + rng.uniform(*_GROUND_RANGE_M)
         if not mishaps:

@@ -11,7 +11,7 @@ from gcas.core.profile import load_profile
 from gcas.core.state import CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, States, states_of
 from gcas.scenario.environment import SensorSettings
 from gcas.simulation.result import FlownRun
-from gcas.studies.schema import KINDS
+from gcas.studies.kinds import GROUPS
 from gcas.system.prediction.forecast import FEATURES, TIMES_S, describe, fingerprint
 from gcas.system.prediction.forecast_model import ForecastModel
 from gcas.system.prediction.inference import Network
@@ -64,7 +64,7 @@ def train_in_loop(aircraft: str, flights: int, epochs: int, seed: int) -> Foreca
 
 def _examples(aircraft: str, count: int, seed: int) -> Examples:
     rng, rows = np.random.default_rng([seed, 1]), []
-    flights = encounter_flights(KINDS, count, seed, mishaps=True, aircraft=aircraft, duration_s=_FLIGHT_S)
+    flights = encounter_flights(GROUPS["standard"], count, seed, mishaps=True, aircraft=aircraft, duration_s=_FLIGHT_S)
     for result in flights:
         states = [cycle.state for cycle in result.cycles[:-1]]
         sensors = Sensors(GPS_GRADE if rng.random() < 0.5 else SensorSettings(), int(rng.integers(2**62)))
