@@ -15,9 +15,9 @@ from gcas.core.exchange import Prediction
 from gcas.core.profile import load_profile
 from gcas.core.storage import read_json
 from gcas.learning.jobs import run_jobs
+from gcas.learning.recovery_data import RecoveryData
 from gcas.learning.scoring import lowest_point_errors
 from gcas.learning.training import RECIPE, TUNING_FILE
-from gcas.learning.workshop import Workshop
 from gcas.system.prediction.catalogue import BUILT_IN, NETWORKS
 from gcas.system.prediction.features import corrected
 from gcas.system.prediction.inference import Network
@@ -37,17 +37,17 @@ def print_shipped():
         print(f"| `{name}` |", " | ".join([*(f"{size_m:.1f}" for size_m in errors_m), *paths, bounds, *held]), "|")
 
 
-def print_seeds(workshop, seeds, epochs, workers):
+def print_seeds(data, seeds, epochs, workers):
     """The bound plays no part here, so nothing is calibrated."""
     recipes = {name: replace(RECIPE, epochs=epochs) for name in NETWORKS}
     recipes["c-cla"] = replace(
         recipes["c-cla"], **{key: read_json(MODELS / TUNING_FILE)["cpo"][key] for key in ("units", "learning_rate")}
     )
-    calm = [case for case in workshop.cases("test", 0.0) if not case.gusty]
-    point_mass = PointMass(workshop.profile, workshop.constants)
+    calm = [case for case in data.cases("test", 0.0) if not case.gusty]
+    point_mass = PointMass(data.profile, data.constants)
     guesses = [point_mass.guess(case.situation) for case in calm]
     for name, recipe in recipes.items():
-        jobs = [partial(workshop.trained, name, replace(recipe, seed=seed)) for seed in range(1, seeds + 1)]
+        jobs = [partial(data.trained, name, replace(recipe, seed=seed)) for seed in range(1, seeds + 1)]
         rms_m = []
         for trained in run_jobs(jobs, name, workers):
             network, predictions = Network(trained.network), []
@@ -69,5 +69,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     print_shipped()
     if options.seeds:
-        workshop = Workshop(load_profile("f16"), 50000, options.work.absolute())
-        print_seeds(workshop, options.seeds, options.epochs, options.workers)
+        data = RecoveryData(load_profile("f16"), 50000, options.work.absolute())
+        print_seeds(data, options.seeds, options.epochs, options.workers)

@@ -1,13 +1,11 @@
-"""Training an aircraft's predictors: fly, fit, tune, train, calibrate, score and export."""
+"""Training an aircraft's recovery predictors: fly, fit, tune, train, calibrate, score and export."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import Any, NamedTuple
 
 from gcas.core import bundled
 from gcas.core.errors import InputError, suggest
@@ -15,20 +13,40 @@ from gcas.core.profile import load_profile, profile_path
 from gcas.core.storage import read_json, write_json
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.learning.card import write_card
-from gcas.learning.dataset import Part
 from gcas.learning.finishing import calibrated_model, model_scores
 from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Recipe
+from gcas.learning.recovery_data import RecoveryData, digest, prepared_data
 from gcas.learning.tuning import SEARCHES, TRIAL_EPOCHS, TRIAL_ROWS, tune
-from gcas.learning.workshop import LEARNT_FROM, Workshop, digest
 from gcas.system.prediction.catalogue import BUILT_IN, NETWORKS, canonical_name
 from gcas.system.prediction.model import Model, save_model
 
-TUNING_FILE = "tuning.json"
-MAX_FLIGHTS = 1_000_000
+TUNING_FILE, WORK_FOLDER = "tuning.json", ".work"
+FLIGHTS, EPOCHS = 50000, 37
 MOST_UNITS = 96
 """More would take one prediction past the cost of six JSBSim steps."""
 RECIPE = Recipe(quadratic_within=0.2)
+_USUAL_TRIALS = 24
+_LENDER = "f16"
+
+
+class Plan(NamedTuple):
+    """How to make one model. The point mass has no recipe."""
+
+    name: str
+    recipe: Recipe | None = None
+    tuning: dict[str, Any] | None = None
+    """The search that chose the recipe's units and learning rate, as a tuning file holds it."""
+
+
+class Made(NamedTuple):
+    model: Model
+    record: dict[str, Any]
+    """How its training went, and its `scores`."""
+
+    def save(self, folder: Path, data: RecoveryData) -> None:
+        save_model(self.model, folder)
+        write_card(folder, data, self.model, self.record)
 
 
 def train(
@@ -36,103 +54,102 @@ def train(
     predictors: Sequence[str] = ("c-cla",),
     out: str | os.PathLike[str] | None = None,
     *,
-    flights: int = 50000,
-    epochs: int = 37,
-    load_factor_g: float | None = None,
+    flights: int = FLIGHTS,
+    epochs: int = EPOCHS,
     tuning_evaluations: int = 0,
     seed: int = 0,
     workers: int | None = None,
     work: str | os.PathLike[str] | None = None,
 ) -> dict[str, dict[str, Any]]:
-    """Write a model folder in `out` for each predictor and for `kinematic`, and return each one's figures.
+    """Train recovery predictors, and write a model folder for each and for `kinematic`, on which they fall back.
 
-    Finished steps are kept in `work`, by default `out`/.work, so the same call resumes after an interruption.
-    `c-cla` uses the aircraft's stored settings, unless there are none or `tuning_evaluations` asks for a new search.
+    Args:
+        aircraft: A bundled aircraft, or the path of a profile.
+        predictors: The names of built-in predictors.
+        out: Receives the models. By default it is `gcas-models`, or the folder of your own profile.
+        flights: How many recoveries to learn from. More are flown to calibrate and to test.
+        epochs: Passes over them.
+        tuning_evaluations: Search for the units and learning rate of `c-cla` with this many trials. With 0, those
+            of the aircraft's stored search are used.
+        seed: Seeds the starting weights and the order of the data.
+        workers: How many processes to use. By default there is one for each core.
+        work: Keeps finished steps, so that the same call resumes after an interruption. By default it is in `out`.
+
+    Returns:
+        Each model's scores on the test flights, by name.
     """
-    names = list(dict.fromkeys(["kinematic", *map(canonical_name, predictors)]))
-    profile = load_profile(aircraft).recovering_with(load_factor_g=load_factor_g)
-    _check_request(names, flights, epochs, profile.recovery.load_factor_g, profile.limits.max_load_factor_g)
-    folder = Path(out or default_folder(aircraft, load_factor_g))
-    workshop = Workshop(profile, flights, Path(work or folder / ".work").absolute())
-    workshop.folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(workshop.root / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"{workshop.root}: another training is using this folder.") from None
-    with lock:
-        _prepare_data(workshop, workers)
-        recipes = {name: replace(RECIPE, epochs=epochs, seed=seed) for name in names if name in NETWORKS}
-        tuning = None
-        if "c-cla" in recipes:
-            stored = profile_path(aircraft).parent / TUNING_FILE
-            searching = tuning_evaluations or not stored.exists()
-            tuning = _search(workshop, tuning_evaluations or 24, workers) if searching else read_json(stored)
-            write_json(folder / TUNING_FILE, tuning)
-            recipes["c-cla"] = replace(
-                recipes["c-cla"], **{key: tuning["cpo"][key] for key in ("units", "learning_rate")}
-            )
-        kinematic = run_jobs(
-            [partial(calibrated_model, workshop, "kinematic", None)], "Calibrating the point mass", workers
-        )[0]
-        jobs = [partial(_make, workshop, name, recipes.get(name), kinematic) for name in reversed(names)]
-        made = run_jobs(jobs, "Training, calibrating and scoring", workers)[::-1]
-        for model, record in made:
-            save_model(model, folder / model.name)
-            write_card(folder / model.name, profile, record, tuning if model.name == "c-cla" else None)
-    return {model.name: record["scores"] for model, record in made}
+    names = list(dict.fromkeys(map(canonical_name, predictors)))
+    profile, folder = load_profile(aircraft), Path(out or default_folder(aircraft))
+    _check_request(names, epochs)
+    with prepared_data(profile, flights, Path(work or folder / WORK_FOLDER), workers) as data:
+        recipe = replace(RECIPE, epochs=epochs, seed=seed)
+        plans = {name: Plan(name, recipe) for name in names if name in NETWORKS}
+        if "c-cla" in plans:
+            tuning = None if tuning_evaluations else stored_tuning(aircraft)
+            if tuning is None:
+                tuning = _search(data, tuning_evaluations or _USUAL_TRIALS, workers)
+                write_json(folder / TUNING_FILE, tuning)
+            plans["c-cla"] = Plan("c-cla", tuned(recipe, tuning), tuning)
+        made = make_models(data, list(plans.values()), workers)
+        for name, one in made.items():
+            one.save(folder / name, data)
+    return {name: one.record["scores"] for name, one in made.items()}
 
 
-def default_folder(aircraft: str, load_factor_g: float | None) -> Path:
+def default_folder(aircraft: str) -> Path:
     """Beside a user's own profile, its models are found by name."""
     home = profile_path(aircraft).parent
-    return home if load_factor_g is None and home.parent != bundled.AIRCRAFT else Path("gcas-models")
+    return Path("gcas-models") if home.parent == bundled.AIRCRAFT else home
 
 
-def _check_request(names: list[str], flights: int, epochs: int, load_factor_g: float, most_g: float) -> None:
+def stored_tuning(aircraft: str) -> dict[str, Any] | None:
+    """The search that lies beside the profile. A bundled aircraft that has none borrows the F-16's."""
+    home = profile_path(aircraft).parent
+    if not (home / TUNING_FILE).exists() and home.parent == bundled.AIRCRAFT:
+        home = profile_path(_LENDER).parent
+    return dict(read_json(home / TUNING_FILE)) if (home / TUNING_FILE).exists() else None
+
+
+def tuned(recipe: Recipe, tuning: dict[str, Any]) -> Recipe:
+    return replace(recipe, units=tuning["cpo"]["units"], learning_rate=tuning["cpo"]["learning_rate"])
+
+
+def make_models(data: RecoveryData, plans: Sequence[Plan], workers: int | None) -> dict[str, Made]:
+    """`kinematic`, and then each planned network."""
+    kinematic = run_jobs([partial(calibrated_model, data, "kinematic", None)], "Calibrating the point mass", workers)[0]
+    jobs = [partial(_make, data, plan, kinematic) for plan in (*reversed(plans), Plan("kinematic"))]
+    return {one.model.name: one for one in reversed(run_jobs(jobs, "Training, calibrating and scoring", workers))}
+
+
+def _check_request(names: list[str], epochs: int) -> None:
     for name in names:
-        if name == "oracle":
-            raise InputError("--predictors: 'oracle' needs no training.")
         if name not in BUILT_IN:
             raise InputError(f"--predictors: gcas cannot train '{name}'. {suggest(name, BUILT_IN)}")
-    if not 100 <= flights <= MAX_FLIGHTS:
-        raise InputError(f"--flights must be from 100 to {MAX_FLIGHTS:,}, not {flights}.")
+    if names == ["oracle"]:
+        raise InputError("--predictors: 'oracle' needs no training.")
     if not 1 <= epochs <= 10000:
         raise InputError(f"--epochs must be from 1 to 10,000, not {epochs}.")
-    if not 1.2 <= load_factor_g <= most_g:
-        raise InputError(f"--load-factor-g must be from 1.2 to {most_g:g}, not {load_factor_g:g}.")
     if set(names) & set(NETWORKS) and not can_train():
         raise InputError(NEEDS_TENSORFLOW)
 
 
-def _prepare_data(workshop: Workshop, workers: int | None) -> None:
-    sampled: tuple[Part, ...] = (*LEARNT_FROM, "validation", "calibration")
-    for part in sampled:
-        workshop.flown(part, workers)
-    workshop.flown("test", workers)
-    run_jobs([lambda: workshop.constants], "Fitting the point mass", workers)
-    run_jobs([partial(_make_samples, workshop, part) for part in sampled], "Sensing the flights", workers)
-
-
-def _make_samples(workshop: Workshop, part: Part) -> None:
-    workshop.samples(part)
-
-
-def _search(workshop: Workshop, evaluations: int, workers: int | None) -> dict[str, Any]:
+def _search(data: RecoveryData, evaluations: int, workers: int | None) -> dict[str, Any]:
     trial = replace(RECIPE, epochs=TRIAL_EPOCHS)
 
     def search(name: str) -> dict[str, Any]:
-        memory = workshop.folder / f"{name}-{digest(asdict(trial))}.json"
-        return tune(name, workshop.problem.subset(TRIAL_ROWS), trial, MOST_UNITS, evaluations, memory)
+        memory = data.folder / f"{name}-{digest(asdict(trial))}.json"
+        return tune(name, data.problem.subset(TRIAL_ROWS), trial, MOST_UNITS, evaluations, memory)
 
     found = run_jobs([partial(search, name) for name in SEARCHES], "Tuning by CPO and by random search", workers)
-    return {"format": 1} | dict(zip(SEARCHES, found, strict=True))
+    origin = {"format": 1, "aircraft": data.profile.title, "data": data.identity}
+    return origin | dict(zip(SEARCHES, found, strict=True))
 
 
-def _make(workshop: Workshop, name: str, recipe: Recipe | None, kinematic: Model) -> tuple[Model, dict[str, Any]]:
-    record: dict[str, Any] = {"name": name, "flights": workshop.flights}
-    model = kinematic
-    if recipe is not None:
-        training = asdict(workshop.trained(name, recipe))
-        model = calibrated_model(workshop, name, training.pop("network"))
-        record |= {"recipe": asdict(recipe), **training}
-    return model, record | {"scores": model_scores(workshop, model, kinematic)}
+def _make(data: RecoveryData, plan: Plan, kinematic: Model) -> Made:
+    model, record = kinematic, {}
+    settings: dict[str, Any] = {"task": "recovery", "flights": data.flights}
+    if plan.recipe is not None:
+        record = asdict(data.trained(plan.name, plan.recipe))
+        model = calibrated_model(data, plan.name, record.pop("network"))
+        settings |= {"recipe": asdict(plan.recipe), "tuning": plan.tuning}
+    return Made(replace(model, settings=settings), record | {"scores": model_scores(data, model, kinematic)})

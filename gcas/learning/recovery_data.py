@@ -1,17 +1,22 @@
-"""The data and half-made pieces of one training, each kept on disk as soon as it is made."""
+"""An aircraft's flown recoveries and what is fitted to them, each kept on disk as soon as it is made."""
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock, Timeout
 
+from gcas.core.errors import InputError
 from gcas.core.profile import Profile
 from gcas.core.storage import read_json, replacing, write_json
 from gcas.learning.dataset import Part, flights_of
 from gcas.learning.flights import Flights
+from gcas.learning.jobs import run_jobs
 from gcas.learning.point_mass_fit import fit_point_mass
 from gcas.learning.problem import Problem, Recipe, Trained
 from gcas.learning.samples import Case, Samples, make_samples, sense_flights
@@ -34,6 +39,7 @@ _SHARES: dict[Part, float] = {
     "test": 6 / 50,
 }
 _FEWEST_FLIGHTS = 30
+MAX_FLIGHTS = 1_000_000
 
 
 def digest(*settings: object) -> str:
@@ -41,7 +47,7 @@ def digest(*settings: object) -> str:
 
 
 @dataclass(frozen=True)
-class Workshop:
+class RecoveryData:
     """Pieces are filed under the settings that made them, so a changed training never picks up a stale one."""
 
     profile: Profile
@@ -52,9 +58,14 @@ class Workshop:
         # A worker reads the data from disk rather than be sent it.
         return {"profile": self.profile, "flights": self.flights, "root": self.root}
 
+    @cached_property
+    def identity(self) -> str:
+        """The same for any two profiles that fly the same recoveries."""
+        return digest(fingerprint(self.profile), self.profile.limits.model_dump(exclude_defaults=True))
+
     @property
     def _flights_folder(self) -> Path:
-        return self.root / digest(fingerprint(self.profile), self.profile.limits.model_dump(exclude_defaults=True))
+        return self.root / self.identity
 
     @property
     def folder(self) -> Path:
@@ -107,3 +118,27 @@ class Workshop:
                 scratch.write_bytes(record.pop("network"))
             write_json(path, record)
         return Trained(network=path.with_suffix(".tflite").read_bytes(), **read_json(path))
+
+
+@contextmanager
+def prepared_data(profile: Profile, flights: int, work: Path, workers: int | None) -> Iterator[RecoveryData]:
+    """Fly and sense whatever `work` does not yet hold, and keep other trainings out of it meanwhile."""
+    if not 100 <= flights <= MAX_FLIGHTS:
+        raise InputError(f"--flights must be from 100 to {MAX_FLIGHTS:,}, not {flights}.")
+    data = RecoveryData(profile, flights, work.absolute())
+    data.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(data.root / "lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{data.root}: another training is using this folder.") from None
+    with lock:
+        for part in _SHARES:
+            data.flown(part, workers)
+        run_jobs([lambda: data.constants], "Fitting the point mass", workers)
+        sensing = [partial(_keep_samples, data, part) for part in _SHARES if part != "test"]
+        run_jobs(sensing, "Sensing the flights", workers)
+        yield data
+
+
+def _keep_samples(data: RecoveryData, part: Part) -> None:
+    data.samples(part)
