@@ -6,6 +6,7 @@ python tools/benchmark.py loop features    # some of them
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.features import features
@@ -26,7 +27,9 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    names = parser.parse_args().parts or PARTS
+    parser.add_argument("--mountains", default="sierra", help="the terrain of the part named loop")
+    options = parser.parse_args()
+    PARTS["loop"], names = partial(closed_loop, source=options.mountains), options.parts or PARTS
     if unknown := set(names) - set(PARTS):
         parser.error(f"no part is named {', '.join(unknown)}")
     for name in names:

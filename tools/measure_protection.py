@@ -1,236 +1,171 @@
-"""Measure the figures of docs/protection.md and docs/aircraft.md.
+"""Measure how the system protects, in the bundled studies over several kinds of ground.
 
-python tools/measure_protection.py encounters --first 1400 --cases 3900 --terrain sierra cumberland other.tif
-python tools/measure_protection.py terrain-following --hours 10
-python tools/measure_protection.py trade-off --cases 200
-python tools/measure_protection.py aircraft --aircraft c172p --cases 2000 --first 200
+python tools/measure_protection.py f16 --alps oetztal_alps.tif
+python tools/measure_protection.py others --alps oetztal_alps.tif
+python tools/measure_protection.py missions
 
 Rows are kept in --work, so an interrupted command resumes. Empty that folder after changing code or models.
 """
 
 import argparse
+import hashlib
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 import gcas
-from gcas.core.profile import load_profile
 from gcas.core.storage import replacing
 from gcas.learning.jobs import run_jobs
-from gcas.learning.workshop import digest
-from gcas.reporting.style import new_figure, save_figure, styled
-from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
-from gcas.studies.arm_names import arm_keys
-from gcas.studies.cases import arms_of, draw_case, scenario_of
-from gcas.studies.judging import JUDGED_AFTER_IMPACT_S, Judge
-from gcas.studies.rows import fly_case, row_schema
-from gcas.studies.summary import measures
-from gcas.world.terrain import open_terrain
+from gcas.studies.rows import fly_case
+from measured import write_measured
 
-BATCH_CASES = 20
-CONDITIONS = ("exact", "imperfect")
-BUFFERS = {"gcas.bound_scale": [0, 0.2, 0.4, 0.7], "gcas.minimum_clearance_m": [0, 2, 4, 8]}
-TRADE_OFFS = {
-    "c-cla": BUFFERS,
-    "kinematic": BUFFERS,
-    "oracle": {key: values[::3] for key, values in BUFFERS.items()},
-    "time-to-impact": {"gcas.time_to_impact_s": [3, 6, 9, 14]},
-    "altitude-floor": {"gcas.floor_m": [150, 400, 1000, 2000]},
+BATCH_CASES = 25
+GROUNDS = {
+    "Flat": {"terrain.source": "flat"},
+    "Sierra": {"terrain.source": "sierra"},
+    "Alps": {},
+    "Tall": {"terrain.source": "sierra", "terrain.scale": 2.5},
 }
+# The Cessna's ceiling is 5,000 m, so its tall ground is lower.
+LOW_CEILING_SCALE = 1.25
+OTHERS = {"t38": "T-38", "a4": "A-4", "737": "737", "c172p": "Cessna"}
+HEADER = [
+    "Flights",
+    "Losses",
+    "Induced impacts",
+    "Reaction time, median / 95th percentile",
+    "Safe flights with a nuisance",
+]
 
 
-def hits_unprotected(study, case, longer_s=0):
-    scenario = scenario_of(study, draw_case(study, case), arms_of(study)[0])
-    keys = {"gcas.enabled": False, "duration_s": scenario.duration_s + longer_s}
-    return gcas.simulate(gcas.load_scenario(scenario, keys)).summary["outcome"] == "impact"
-
-
-def fly_batch(study, numbers, safe_only, path):
-    """A nuisance is `needless` unless the flight, left alone, hits the ground soon after the time that is judged."""
-    cases = [case for case in numbers if not (safe_only and hits_unprotected(study, case))]
-    rows = [row for case in cases for row in fly_case(study, case).rows]
-    needless = [row["nuisance"] and not hits_unprotected(study, row["case"], JUDGED_AFTER_IMPACT_S) for row in rows]
-    table = pa.Table.from_pylist(rows, row_schema(study)).append_column("needless", pa.array(needless, pa.bool_()))
+def fly_batch(study, numbers, path):
     with replacing(path) as scratch:
-        table.to_pandas().to_parquet(scratch)
+        pd.DataFrame([row for case in numbers for row in fly_case(study, case).rows]).to_parquet(scratch)
 
 
-def rows_of(options, name, keys, cases, safe_only=False):
-    """The rows of a range of cases of a bundled study, on each terrain with a seed of its own."""
-    jobs, paths = [], []
-    for index, terrain in enumerate(options.terrain):
-        study = gcas.load_study(name, keys | {"seed": options.seed + index, "terrain.source": terrain})
-        folder = options.work / digest(study.model_dump(mode="json"))
-        for start in cases[::BATCH_CASES]:
-            numbers = range(start, min(start + BATCH_CASES, cases.stop))
-            paths.append((Path(terrain).stem, path := folder / f"{numbers.start}-{numbers.stop}.parquet"))
+def rows_of(options, name, cases, keys=None, grounds=None):
+    """So many cases of a bundled study, shared among the kinds of ground, each with a seed of its own."""
+    jobs, paths, grounds = [], [], grounds or options.grounds
+    for index, ground in enumerate(grounds):
+        where = GROUNDS[ground] or {"terrain.source": str(options.alps)}
+        if ground == "Tall" and (keys or {}).get("aircraft.model") == "c172p":
+            where = where | {"terrain.scale": LOW_CEILING_SCALE}
+        study = gcas.load_study(name, where | {"seed": options.seed + index} | (keys or {}) | options.set)
+        folder = options.work / hashlib.sha256(study.model_dump_json().encode()).hexdigest()[:12]
+        for start in range(0, max(round(options.share * cases / len(grounds)), 1), BATCH_CASES):
+            paths.append((ground, study.seed, path := folder / f"{start}.parquet"))
             if not path.exists():
-                jobs.append(partial(fly_batch, study, numbers, safe_only, path))
+                jobs.append(partial(fly_batch, study, range(start, start + BATCH_CASES), path))
     run_jobs(jobs, name, options.workers)
-    return pd.concat([pd.read_parquet(path).assign(terrain=terrain) for terrain, path in paths], ignore_index=True)
-
-
-def cells(rows):
-    found = measures(rows).as_dict()
-    shares = ["{count:,} of {of:,}".format_map(found[name]) for name in ("protection", "induced_impact", "nuisance")]
-    needless = rows["needless"].sum() if "needless" in rows else ""
-    times_s = rows["reaction_time_s"][rows["recoverable"]].dropna()
-    return [shares[0], f"{times_s.median():.1f} / {times_s.quantile(0.95):.1f}", *shares[1:], needless]
-
-
-def print_row(*texts):
-    print("|", " | ".join(map(str, texts)), "|", flush=True)
-
-
-def print_by_condition(rows):
-    print_row("", *(f"{name}: saved | reaction time | induced | nuisance | needless" for name in CONDITIONS))
-    groups = [("all", rows), *(group for key in ("terrain", "kind", "turbulence") for group in rows.groupby(key))]
-    for label, group in groups:
-        print_row(label, *(cell for _, arm in group.groupby("arm") for cell in cells(arm)))
-    margins_m = rows["bound_margin_m"][rows["arm"] == 0].dropna()
-    print(f"With exact sensors the vertical bound failed at {(margins_m < 0).sum()} of {len(margins_m):,} fly-ups.")
-    print_failures(rows)
-
-
-def print_failures(rows):
+    rows = pd.concat(
+        [pd.read_parquet(path).assign(ground=ground, seed=seed) for ground, seed, path in paths], ignore_index=True
+    )
     failed = rows[
-        (rows["recoverable"] & ~rows["saved"]) | rows["induced_impact"] | rows["stalled"] | rows["overstressed"]
+        rows["loss"] | rows["induced_impact"] | rows["stalled"] | rows["overstressed"] | (rows["outcome"] == "error")
     ]
-    shown = "terrain case arm kind turbulence outcome end_s unprotected_end_s first_flyup_s latest_flyup_s flyups"
-    print(failed[[*shown.split(), "induced_impact", "stalled", "overstressed"]].to_string() if len(failed) else "")
-
-
-def encounters(options):
-    """The first cases are all flown. Of the rest only the safe flights are, since few cases are safe."""
-    fly = partial(rows_of, options, "imperfect_encounters", {"predictors": [options.predictor]})
-    parts = [fly(range(options.first))]
-    if options.cases > options.first:
-        parts.append(fly(range(options.first, options.cases), safe_only=True))
-    print_by_condition(rows := pd.concat(parts, ignore_index=True))
+    shown = "ground seed case kind turbulence outcome end_s unprotected_end_s flyups induced_impact stalled overstressed cause error"
+    if len(failed):
+        print(name, keys or "", failed.reindex(columns=shown.split()).to_string(), sep="\n", flush=True)
     return rows
 
 
-def follow_terrain(terrain, seed, swept):
-    rng = np.random.default_rng(seed)
-    table = {"terrain": {"source": terrain, "beyond_edge": "mirror"}}
-    ground = open_terrain(gcas.load_scenario("terrain_following", table).terrain)
-    start, *route = (
-        dict(zip(("latitude_deg", "longitude_deg"), ground.interior_point(*shares), strict=True))
-        for shares in rng.uniform(size=(25, 2))
+def cells(rows, by_the_hour=False):
+    safe, times_s = rows[~rows["encounter"]], rows["reaction_time_s"].dropna()
+    unsaved = (rows["recoverable"] & ~rows["saved"]).sum()
+    return [
+        f"{rows['flown_s'].sum() / 3600:.1f} hours" if by_the_hour else f"{rows['recoverable'].sum():,} recoverable",
+        unsaved,
+        f"{rows['induced_impact'].sum()} in {len(safe):,}",
+        f"{times_s.median():.1f} / {times_s.quantile(0.95):.1f} s" if len(times_s) else "",
+        "" if by_the_hour or safe.empty else f"{safe['nuisance'].mean():.1%}",
+    ]
+
+
+def by_ground(label, rows):
+    tall = rows["ground"] == "Tall"
+    return [
+        [label + suffix, *cells(rows[among])] for suffix, among in (("", ~tall), (", tall ground", tall)) if among.any()
+    ]
+
+
+def f16(options):
+    exact = rows_of(options, "wider_encounters", 5600)
+    real = rows_of(options, "real_world", 5600)
+    stick = rows_of(options, "random_stick", 5000)
+    leads_s = exact["warning_lead_s"][exact["first_flyup_s"] >= 2]
+    kinds = [[str(kind).replace("_", " ").capitalize(), *cells(rows)] for kind, rows in exact.groupby("kind")]
+    write(
+        options,
+        "protection-f16",
+        "The F-16 with default settings, over flat ground, the Sierra, the Ötztal Alps, and the Sierra at 2.5 times its "
+        "size, which is the tall ground. A loss here is any recoverable encounter that was not saved. "
+        f"In the standard and wider encounters, {(leads_s >= 2).mean():.1%} of first fly-ups that came 2 s or more after "
+        f"the start had 2 s of warning. In all, {harm(pd.concat([exact, real, stick]))}.",
+        [
+            ["Study", *HEADER],
+            *by_ground("`wider_encounters`", exact),
+            *by_ground("`real_world`", real),
+            ["`random_stick`", *cells(stick, True)],
+        ],
+        [["Kind of encounter, with exact sensors", *HEADER], *kinds],
     )
-    air = {"speed_kt": rng.uniform(0, 40), "from_deg": rng.uniform(0, 360)}
-    air["turbulence"] = ("none", "light", "moderate")[seed % 3]
-    keys = {"start": start | {"altitude_agl_ft": 2500, "airspeed_kcas": 450}, "pilot.0.waypoints": route, "wind": air}
-    result = gcas.simulate(gcas.load_scenario("terrain_following", table | keys | swept | {"seed": seed}))
-    flight, nuisances = result.columns, 0
-    if result.flyups:
-        unprotected = gcas.simulate(gcas.load_scenario(result.scenario, {"gcas.enabled": False})).summary
-        nuisances = len(result.flyups) * (unprotected["min_clearance_m"] >= NUISANCE_CLEARANCE_M)
-    return {
-        "terrain": Path(terrain).stem,
-        "turbulence": air["turbulence"],
-        "hours": result.summary["end_s"] / 3600,
-        "flyups": len(result.flyups),
-        "nuisances": nuisances,
-        "median_m": np.median(flight["clearance_m"]),
-        "least_m": result.summary["min_clearance_m"],
-        "kcas": np.median(flight["airspeed_kcas"]),
-    }
 
 
-def terrain_following(options):
-    """Ten minutes a flight, each on a random route."""
-    flights = range(round(options.hours * 6))
-    for label, arm in zip(CONDITIONS, arms_of(gcas.load_study("imperfect_encounters")), strict=True):
-        terrains = [options.terrain[flight // 3 % len(options.terrain)] for flight in flights]
-        jobs = [partial(follow_terrain, terrains[flight], options.seed + flight, arm.swept) for flight in flights]
-        rows = pd.DataFrame(run_jobs(jobs, label, options.workers))
-        totals = {
-            "hours": "sum",
-            "flyups": "sum",
-            "nuisances": "sum",
-            "median_m": "median",
-            "least_m": "min",
-            "kcas": "median",
-        }
-        print(label, *(rows.groupby(key).agg(totals).round(1) for key in ("terrain", "turbulence")), sep="\n")
-    return rows
+def harm(rows):
+    return f"a fly-up stalled in {rows['stalled'].sum()} flights and passed the g limit in {rows['overstressed'].sum()}"
 
 
-def fly_trade_offs(study, case):
-    """One recoverable encounter with every trigger at every buffer."""
-    scenario, judge, rows = gcas.case_scenarios(study, case)[0][1], Judge(reaction_time=True), []
-    for name, sweeps in TRADE_OFFS.items() if judge.unprotected(scenario).recoverable else ():
-        for values in zip(*sweeps.values(), strict=True):
-            flown = gcas.load_scenario(scenario, arm_keys(name) | dict(zip(sweeps, values, strict=True)))
-            rows.append({"name": name, "setting": values[0]} | judge.findings(flown, judge.fly(flown)))
-    return rows
-
-
-def trade_off(options):
-    study = gcas.load_study("standard_encounters", {"seed": options.seed, "terrain.source": options.terrain[0]})
-    jobs = [partial(fly_trade_offs, study, case) for case in range(options.cases)]
-    rows, curves = pd.DataFrame(chain(*run_jobs(jobs, "trade-off", options.workers))), {}
-    for (name, setting), arm in rows.groupby(["name", "setting"], sort=False):
-        curves.setdefault(name, []).append((arm["reaction_time_s"].quantile(0.95), 100 * arm["saved"].mean()))
-        print_row(name, setting, *cells(arm)[:2], f"bound failed {(arm['bound_margin_m'] < 0).sum()}")
-    save_figure(trade_off_figure(curves), Path("docs/images/protection.png"), dpi=90)
-    return rows
-
-
-@styled
-def trade_off_figure(curves):
-    figure = new_figure(8, 4.4)
-    axes = figure.subplots()
-    for (name, points), marker in zip(curves.items(), "os^Dv", strict=True):
-        axes.plot(*np.transpose(points), marker=marker, markerfacecolor="none", markersize=8, label=name)
-    axes.set_xscale("log")
-    axes.set_xticks(ticks := [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50], labels=map(str, ticks))
-    axes.set(
-        xlabel="Available reaction time, 95th percentile (s): lower is later", ylabel="Recoverable encounters saved (%)"
+def others(options):
+    table = [["Aircraft", *HEADER, "Stalled", "Past the g limit"]]
+    for aircraft in options.aircraft:
+        keys, title = {"aircraft.model": aircraft}, OTHERS[aircraft]
+        met, stick = rows_of(options, "wider_encounters", 1800, keys), rows_of(options, "random_stick", 450, keys)
+        groups = [(title, met, False), (f"{title}, random stick", stick, True)]
+        if aircraft == "c172p":
+            groups[1:1] = [
+                (f"{title}, {name} turbulence", met[met["turbulence"] == name], False) for name in ("light", "moderate")
+            ]
+        table += [
+            [label, *cells(rows, hourly), rows["stalled"].sum(), rows["overstressed"].sum()]
+            for label, rows, hourly in groups
+        ]
+    method = "The other aircraft in `wider_encounters` and `random_stick`, over the same four kinds of ground. "
+    write(
+        options,
+        "protection-others",
+        method + f"The Cessna's tall ground is the Sierra at {LOW_CEILING_SCALE} times its size.",
+        table,
     )
-    axes.set_title("Protection against reaction time, as each trigger's buffer grows")
-    axes.legend(loc="lower left")
-    return figure
 
 
-def aircraft(options):
-    """Reaction time, and the system with one escape, are flown on the first cases only."""
-    escapes = list(load_profile(options.aircraft).recovery.escapes)
-    keys = {"aircraft.model": options.aircraft, "vary": {"gcas.escapes": {"sweep": [escapes, escapes[:1]]}}}
-    paired = rows_of(options, "standard_encounters", keys, range(options.first))
-    for label, (_, arm) in zip((len(escapes), 1), paired.groupby("arm"), strict=True):
-        error_m = (arm["lowest_point_error_m"] ** 2).mean() ** 0.5
-        print_row(
-            options.aircraft, label, *cells(arm), f"{error_m:.1f}", arm["stalled"].sum(), arm["overstressed"].sum()
-        )
-    rows = paired[paired["arm"] == 0]
-    if options.cases > options.first:
-        keys = {"aircraft.model": options.aircraft, "reaction_time": False}
-        rows = pd.concat([rows, rows_of(options, "standard_encounters", keys, range(options.first, options.cases))])
-    print_row(options.aircraft, "all cases", *cells(rows), rows["stalled"].sum(), rows["overstressed"].sum())
-    print_failures(rows)
-    return rows
+def write(options, topic, method, *tables):
+    if options.write:
+        write_measured(topic, method, *tables)
+    else:
+        print(method, *(" | ".join(map(str, row)) for table in tables for row in table), sep="\n")
+
+
+def setting(text):
+    key, _, value = text.partition("=")
+    return key, value if value[0].isalpha() else float(value)
 
 
 if __name__ == "__main__":
-    functions = (encounters, terrain_following, trade_off, aircraft)
-    by_name = {function.__name__.replace("_", "-"): function for function in functions}
+    parts = {part.__name__: part for part in (f16, others)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("measure", choices=by_name)
-    parser.add_argument("--cases", type=int, default=300, help="on each terrain")
-    parser.add_argument("--first", type=int, default=300, help="how many of those are flown in full")
-    parser.add_argument("--hours", type=float, default=10)
-    parser.add_argument("--terrain", nargs="+", default=["sierra"])
-    parser.add_argument("--aircraft", default="c172p")
-    parser.add_argument("--predictor", default="c-cla")
-    parser.add_argument("--seed", type=int, default=7000)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--alps", type=Path, help="a raster of the Ötztal Alps; without it they are left out")
+    parser.add_argument("--share", type=float, default=1.0, help="of the usual number of cases")
+    parser.add_argument("--aircraft", nargs="+", default=list(OTHERS), choices=OTHERS)
+    parser.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--seed", type=int, default=19000)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--work", type=Path, default=Path("gcas-results/protection"))
+    parser.add_argument("--no-write", dest="write", action="store_false", help="only print the tables")
     arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    by_name[arguments.measure](arguments).to_parquet(arguments.work / f"{arguments.measure}.parquet")
+    arguments.set, arguments.grounds = (
+        dict(arguments.set),
+        [name for name in GROUNDS if name != "Alps" or arguments.alps],
+    )
+    parts[arguments.part](arguments)

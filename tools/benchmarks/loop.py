@@ -1,32 +1,35 @@
-"""The closed loop, one prediction, one scan and one decision."""
+"""Short flights, a study's cases, the Gymnasium environment, one prediction and one scan."""
 
+import tempfile
 import time
+from functools import partial
 
 import numpy as np
 
 import gcas
-from benchmarks.timing import STEPS_PER_S, bare_stepping, best_s, command
+from benchmarks.timing import STEPS_PER_S, bare_stepping, best_s, command, processor_s
 from gcas.core.geometry import local_scales
-from gcas.system.prediction.catalogue import BUILT_IN, make_predictor
-from gcas.system.scanning import Scanner
+from gcas.scenario.terrain import TerrainSettings
+from gcas.system.prediction.catalogue import make_predictor
+from gcas.world.terrain import open_terrain
+from measured import write_measured
 
-START = {"latitude_deg": 37.41, "longitude_deg": -119.36, "airspeed_kcas": 450, "heading_deg": 55}
+SEED, FLIGHTS, CASES = 15000, 30, 150
 
 
-def scenario(predictor, near, duration_s=60):
-    """Near terrain it flies level, 100 m or so over the ridges, unless it is to follow the ground."""
-    pilot = {"fly": "follow_terrain", "height_ft": 400} if near == "following" else {"fly": "hold"}
-    height = {True: {"altitude_msl_m": 2250}, False: {"altitude_agl_ft": 20000}, "following": {"altitude_agl_ft": 800}}
-    return gcas.load_scenario(
-        {
-            "duration_s": duration_s,
-            "terrain": {"source": "sierra", "beyond_edge": "mirror"},
-            "start": START | height[near],
-            "pilot": [pilot],
-            "wind": {"turbulence": "light", "speed_kt": 20},
-            "gcas": {"predictor": predictor},
-        }
-    )
+def short_flight(source, seed, height):
+    """A minute in wind and turbulence, from a random place, by a pilot who holds the path whatever is ahead."""
+    rng = np.random.default_rng(seed)
+    terrain = {"source": str(source), "beyond_edge": "mirror"}
+    latitude_deg, longitude_deg = open_terrain(TerrainSettings(**terrain)).interior_point(*rng.uniform(size=2))
+    start = {"latitude_deg": latitude_deg, "longitude_deg": longitude_deg, "heading_deg": rng.uniform(0, 360)}
+    return {
+        "duration_s": 60,
+        "seed": seed,
+        "terrain": terrain,
+        "start": start | height | {"airspeed_kcas": rng.uniform(350, 500)},
+        "wind": {"turbulence": ("light", "moderate")[seed % 2], "speed_kt": 20, "from_deg": rng.uniform(0, 360)},
+    }
 
 
 def numpy_scan(patch, corridor, spacing_m=7.5):
@@ -51,21 +54,61 @@ def numpy_scan(patch, corridor, spacing_m=7.5):
     return least_m
 
 
-def loops():
-    for label, flown in {
-        "c-cla, 60 s near terrain": scenario("c-cla", True),
-        "c-cla, 600 s near terrain": scenario("c-cla", True, 600),
-        "c-cla, 60 s of terrain following": scenario("c-cla", "following"),
-        "c-cla, 60 s high above it": scenario("c-cla", False),
-        "cla, 60 s near terrain": scenario("cla", True),
-        "kinematic, 60 s near terrain": scenario("kinematic", True),
-    }.items():
-        steps = int(flown.duration_s * STEPS_PER_S)
-        bare_s, loop_s = best_s(bare_stepping(steps), lambda flown=flown: gcas.simulate(flown).summary)
-        print(f"{label}: {loop_s / bare_s:.2f} x bare stepping ({bare_s / steps * 1e6:.1f} µs a step)")
+def flights_row(label, source, height):
+    """Each flight is timed once, set-up included, beside its own minute of bare stepping."""
+    bare, ratios, flyups = bare_stepping(60 * STEPS_PER_S), [], 0
+    for seed in range(SEED, SEED + FLIGHTS + 1):
+        table, began_s = short_flight(source, seed, height), time.process_time()
+        flyups += len(gcas.simulate(table).summary["flyups"]) * (seed > SEED)
+        ratios.append((time.process_time() - began_s) / processor_s(bare))
+    return [
+        f"{FLIGHTS} flights of 60 s {label}, with {flyups} fly-ups: median",
+        f"{np.median(ratios[1:]):.2f} × bare stepping",
+    ]
 
 
-def parts():
+def study_rows(source):
+    def cost_s(runs, predictors):
+        keys = {
+            "runs": runs,
+            "seed": SEED,
+            "predictors": predictors,
+            "terrain.source": str(source),
+            "reaction_time": True,
+        }
+        with tempfile.TemporaryDirectory() as folder:
+            return processor_s(lambda: gcas.run_study(gcas.load_study("standard_encounters", keys), folder, workers=0))
+
+    three = ["c-cla", "kinematic", "cla"]
+    cost_s(2, three)
+    step_s = min(processor_s(bare_stepping(7200)) for _ in range(3)) / 7200
+    one_s, three_s = cost_s(CASES, three[:1]), cost_s(CASES, three)
+    return [
+        [
+            f"A standard encounter in a study of {CASES}, with reaction time",
+            f"{one_s / CASES / step_s:,.0f} bare steps",
+        ],
+        ["The same study with three predictors", f"{three_s / one_s:.2f} × one predictor"],
+    ]
+
+
+def gymnasium_row(source):
+    import gymnasium
+
+    table = short_flight(source, SEED, {"altitude_agl_ft": 800})
+    environment = gymnasium.make("gcas.gym:GCAS-v0", scenario=table)
+    action, spent_s = np.array([0.05, 0.0, 0.5], np.float32), np.zeros(2)
+    for _ in range(10):
+        environment.reset(seed=SEED)
+        simulation = gcas.Simulation(environment.unwrapped.simulation.scenario)
+        while not simulation.finished:
+            spent_s += processor_s(partial(environment.step, action)), processor_s(partial(simulation.step, action))
+    return ["A step of the Gymnasium environment", f"{spent_s[0] / spent_s[1]:.2f} × `Simulation.step`"]
+
+
+def part_rows(source):
+    keys = {"gcas.skip_when_high": False, "pilot": [{"fly": "follow_terrain"}]}
+    simulation = gcas.Simulation(gcas.load_scenario(short_flight(source, SEED, {"altitude_agl_ft": 800}), keys))
     situations = []
 
     class Recorder:
@@ -73,59 +116,35 @@ def parts():
             situations.append(situation)
             return gcas.Verdict(fire=False, warning=False)
 
-    flown = gcas.load_scenario(scenario("c-cla", "following"), {"gcas.skip_when_high": False})
-    gcas.simulate(flown, trigger=Recorder())
-    simulation = gcas.Simulation(flown)
-    corridors = [cycle.verdict.corridor for cycle in simulation.run().cycles[:-1:10]]
-    for name in [name for name in BUILT_IN if name != "oracle"]:
+    gcas.simulate(simulation.scenario, trigger=Recorder())
+    for name in ("kinematic", "c-cla"):
         predict = make_predictor(name, "f16", simulation.profile).predict
         bare_s, cost_s = best_s(bare_stepping(len(situations)), lambda predict=predict: list(map(predict, situations)))
-        print(f"One prediction by {name}: {cost_s / bare_s:.1f} bare steps")
-
-    terrain = simulation.world.terrain
-    scanner = Scanner(terrain, 10000.0)
-    pairs = [(terrain.patch_at(*corridor[:2], 10000.0), corridor) for corridor in corridors]
-    gaps_m = [numpy_scan(patch, corridor) - scanner.scan(corridor).clearance_m for patch, corridor in pairs]
+        yield [f"One prediction by `{name}`", f"{cost_s / bare_s:.1f} bare steps"]
+    corridors, scanner = (
+        [cycle.verdict.corridor for cycle in simulation.run().cycles[:-1:10]],
+        simulation.system.scanner,
+    )
+    pairs = [(scanner.patch_at(corridor.latitude_deg, corridor.longitude_deg), corridor) for corridor in corridors]
     numpy_s, numba_s = best_s(
-        lambda: [numpy_scan(*pair) for pair in pairs], lambda: list(map(scanner.scan, corridors * 20))
+        lambda: [numpy_scan(*pair) for pair in pairs], lambda: list(map(scanner.scan, corridors * 20)), rounds=2
     )
-    print(
-        f"One scan: {numpy_s / numba_s * 20:.0f} x faster than NumPy ({numba_s / 20 / len(pairs) * 1e6:.1f} µs), "
-        f"whose samples read {min(gaps_m):.2f} to {max(gaps_m):.2f} m more clearance"
+    yield ["One scan of a corridor", f"{numpy_s / numba_s * 20:.0f} × as fast as sampling it with NumPy"]
+
+
+def closed_loop(scratch, source="sierra"):
+    run_s = min(command("run", "loop", "--out", scratch) for _ in range(3)).time_s
+    step_s = min(processor_s(bare_stepping(7200)) for _ in range(3)) / 7200
+    rows = [
+        flights_row("that start 800 ft over mountains", source, {"altitude_agl_ft": 800}),
+        flights_row("from 20,000 ft", source, {"altitude_msl_ft": 20000}),
+        *study_rows(source),
+        gymnasium_row(source),
+        *part_rows(source),
+        ["A warm `gcas run loop`, with its report", f"{run_s:.1f} s"],
+    ]
+    method = (
+        "Processor time through the Python API, with set-up included. A bare step is one 120 Hz step of JSBSim's stock "
+        f"F-16, timed in the same run, where it took {step_s * 1e6:.1f} µs."
     )
-
-
-def decision_times_s(name):
-    simulation, times_s = gcas.Simulation(name), []
-    fly = simulation.world.advance
-
-    def stop_the_clock_and_fly(controls):
-        times_s.append(time.perf_counter() - began_s)
-        fly(controls)
-
-    simulation.world.advance = stop_the_clock_and_fly
-    while not simulation.finished:
-        began_s = time.perf_counter()
-        simulation.step()
-    return times_s
-
-
-def decisions():
-    """The part of each cycle that is not flying, in scenarios where all five escapes have to be assessed."""
-    for name in ("c172p_canyon", "737_descent", "a4_ridge", "t38_blackout"):
-        times_s = np.min([decision_times_s(name) for _ in range(3)], axis=0)
-        print(f"A decision in {name}, 99th percentile: {np.percentile(times_s, 99) * 1e3:.2f} ms")
-    for name in ("loop", "oblique_loop", "steep_climbing_turn"):
-        flown = gcas.load_scenario(name)
-        run_s, reaction_s = best_s(
-            lambda flown=flown: gcas.simulate(flown), lambda flown=flown: gcas.UnprotectedFlight(flown).latest_flyup_s
-        )
-        print(f"Reaction time of {name}: {reaction_s / run_s:.1f} x one run")
-
-
-def closed_loop(scratch):
-    print(f"gcas --help: {min(command('--help') for _ in range(3)).time_s:.2f} s")
-    print("gcas run loop: {:.1f} s, {:.0f} MB".format(*min(command("run", "loop", "--out", scratch) for _ in range(3))))
-    loops()
-    parts()
-    decisions()
+    write_measured("speed", method, [["Work", "Cost"], *rows])

@@ -1,6 +1,5 @@
-"""What studies cost: their speed-up, overhead, memory and reports."""
+"""What studies cost: their speed-up, memory and reports."""
 
-import os
 import resource
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +16,6 @@ from gcas.reporting.run.report import run_page
 from gcas.reporting.study_files import write_report
 from gcas.reporting.style import SI
 from gcas.studies import runner
-from gcas.studies.cases import arms_of, draw_case, scenario_of
 from gcas.studies.rows import Flown, fly_case
 
 # A pull-out from a shallow dive in rough air, over in three seconds.
@@ -42,42 +40,12 @@ def peak_mb():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def scenarios(study):
-    (arm,) = arms_of(study)
-    return (scenario_of(study, draw_case(study, number), arm) for number in range(study.runs))
-
-
 def speed_up(scratch, runs=10_000):
     """Short, safe flights, which are the hardest to share out."""
     study = gcas.load_study(PULL_OUT, {"runs": runs, "start.altitude_agl_m": 400, "duration_s": 8})
     run_study(gcas.load_study(study, {"runs": 2}), 0)
     one_s, two_s = (elapsed_s(partial(run_study, study, workers)) for workers in (1, 2))
     print(f"{runs:,} runs: {one_s:.0f} s on one worker, {two_s:.0f} s on two, a speed-up of {one_s / two_s:.2f}")
-
-
-def overhead():
-    """Processor time of this process and its worker, less that of a study of one case, which is the start-up."""
-
-    def processor_s(work):
-        before_s = sum(os.times()[:4])
-        work()
-        return sum(os.times()[:4]) - before_s
-
-    def fly_unprotected():
-        return [gcas.UnprotectedFlight(scenario).recoverable for scenario in originals]
-
-    study = gcas.load_study("standard_encounters", {"runs": 120, "reaction_time": False})
-    originals = list(scenarios(study))
-    judged = [gcas.case_scenarios(study, number)[0][1] for number in range(study.runs)]
-    gcas.simulate(judged[0])
-    run_study(gcas.load_study(study, {"runs": 1}), 0)
-    start_up_s = processor_s(lambda: run_study(gcas.load_study(study, {"runs": 1}), 1))
-    study_s = (processor_s(lambda: run_study(study, 1)) - start_up_s) * study.runs / (study.runs - 1)
-    protected_s = processor_s(lambda: [gcas.simulate(scenario).summary for scenario in judged])
-    unprotected_s = processor_s(fly_unprotected)
-    print(f"start-up {start_up_s:.1f} s; a case costs {1000 * study_s / study.runs:.0f} ms")
-    print(f"{study_s / (protected_s + unprotected_s):.2f} times its flights alone, with the system on and off")
-    print(f"{study_s / protected_s:.2f} times the flight with the system on alone")
 
 
 def memory():
@@ -119,5 +87,4 @@ def reports(folder):
 
 def study_costs(scratch):
     memory()
-    overhead()
     reports(scratch)

@@ -37,6 +37,12 @@ def best_s(*works, rounds=7):
     return times_s[1:].min(axis=0)
 
 
+def processor_s(work):
+    began_s = time.process_time()
+    work()
+    return time.process_time() - began_s
+
+
 def elapsed_s(work):
     began_s = time.perf_counter()
     work()
