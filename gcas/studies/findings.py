@@ -6,6 +6,7 @@ from typing import Any
 
 from gcas.core.profile import load_profile
 from gcas.core.state import CYCLES_PER_S, cycle_at
+from gcas.simulation.diagnosis import diagnose
 from gcas.simulation.judging import Judge, Judgement
 from gcas.simulation.result import FlownRun
 from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
@@ -34,6 +35,7 @@ def findings(judgement: Judgement) -> dict[str, Any]:
         **judgement.unprotected._asdict(),
         "saved": judgement.saved,
         "loss": judgement.loss,
+        "cause": diagnose(result) if judgement.loss or judgement.induced else None,
         "induced_impact": judgement.induced,
         "nuisance": judgement.nuisance_flyups > 0 and not judgement.unprotected.encounter,
         "nuisance_flyups": judgement.nuisance_flyups,

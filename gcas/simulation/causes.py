@@ -1,0 +1,36 @@
+"""The causes that an impact can be given."""
+
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    """Why a flight hit the ground with the system on."""
+
+    PREDICTION_ERROR = "prediction_error"
+    """The recovery left the predicted corridor."""
+    CLOSED_BETWEEN_CYCLES = "closed_between_cycles"
+    """A way out was truly open when the system chose to wait, and gone at its next decision."""
+    BEYOND_LOOK_AHEAD = "beyond_look_ahead"
+    """The recovery kept to its corridor, and met the ground after the predicted path had ended."""
+    MAP = "map"
+    """The onboard map showed the ground too low, by more than the buffer allowed for."""
+    SENSOR = "sensor"
+    """The sensors were wrong by more than the buffer allowed for, or were out."""
+    FALLBACK = "fallback"
+    """The predictor was outside its range, and what stood in for it misled the system."""
+    THRUST_LOSS = "thrust_loss"
+    """The recovery fell short of its prediction while a fault took thrust away."""
+    WORSE_ESCAPE = "worse_escape"
+    """The system gave up a way out that would have cleared, for one that did not."""
+    LEFT_TO_PILOT = "left_to_pilot"
+    """A way out would have cleared, but the system judged the pilot's own path the safer."""
+    NO_WAY_OUT = "no_way_out"
+    """From the start, the system never found a way out that cleared by the buffer."""
+    OVERRIDE = "override"
+    """The pilot overrode the system."""
+    COMMANDED = "commanded"
+    """The system was waiting for a commanded fly-up."""
+    TRIGGER = "trigger"
+    """A trigger that does not check the recovery fired too late, or into the ground."""
+    SWITCHED_OFF = "switched_off"
+    """The system was off, or stood down with the gear."""
