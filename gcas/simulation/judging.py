@@ -31,6 +31,7 @@ class Judgement(NamedTuple):
     reaction_time_s: float | None
     """None unless it was asked for and has a meaning."""
     nuisance_flyups: int
+    """They are not counted in a flight with an induced impact, which is worse than any nuisance."""
 
     @property
     def hit(self) -> bool:
@@ -105,7 +106,8 @@ class Judge:
             flyup.cause == "triggered" and parting.cycle < last_cycle and self._is_nuisance(simulation, parting, flight)
             for flyup, parting in zip(flyups, partings, strict=True)
         )
-        return Judgement(simulation.result(), unprotected, reaction_s, nuisances)
+        judgement = Judgement(simulation.result(), unprotected, reaction_s, nuisances)
+        return judgement._replace(nuisance_flyups=0) if judgement.induced else judgement
 
     def as_judged(self, scenario: Scenario) -> Scenario:
         """The scenario, lasting as long as it is judged."""
@@ -118,7 +120,7 @@ class Judge:
     def _unprotected_flight(self, simulation: ClosedLoop, draws: GivenDraws | None) -> UnprotectedFlight:
         """Until the system acts, the protected flight is the unprotected one too."""
         scenario = simulation.scenario
-        reacts = scenario.reaction.warning_delay_s is not None
+        reacts = _may_answer_warnings(scenario)
         if not (reacts or simulation.partings):
             return UnprotectedFlight.of(simulation)
         key = _without_system(scenario)
@@ -143,17 +145,18 @@ class Judge:
     def _is_nuisance(self, simulation: ClosedLoop, parting: Parting, flight: UnprotectedFlight) -> bool:
         """Whether the pilot, left alone from the start of a fly-up, would have stayed well clear."""
         last_cycle = parting.cycle + carried_on_cycles(simulation.profile)
-        if (
-            simulation.partings
-            and parting is simulation.partings[0]
-            and simulation.scenario.reaction.warning_delay_s is None
-        ):
+        if simulation.partings and parting is simulation.partings[0] and not _may_answer_warnings(simulation.scenario):
             return flight.least_clearance_m(parting.cycle, last_cycle) > self._nuisance_m
         alone = simulation.left_alone(parting, flight.prober.spent)
         alone.last_cycle, flight.prober.spent = last_cycle, alone.world
         while not alone.finished and alone.world.contact.least_clearance_m > self._nuisance_m:
             alone.step()
         return alone.world.contact.least_clearance_m > self._nuisance_m
+
+
+def _may_answer_warnings(scenario: Scenario) -> bool:
+    """Such a pilot leaves the unprotected flight before any fly-up does."""
+    return scenario.reaction.warning_delay_s is not None or any(part.kind == "pilot" for part in scenario.own_parts)
 
 
 def _hits_by(flight: UnprotectedFlight, cycle: int) -> bool:

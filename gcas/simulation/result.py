@@ -88,6 +88,7 @@ class FlownRun(Tabulated):
             "predictor": canonical_name(settings.predictor) if predicts else None,
             "trigger": trigger,
             "recovery": settings.recovery,
+            "allowed_escapes": settings.escapes and list(settings.escapes),
             "pilots": script + ["Simulation.step"] * given.stepped,
             "bound_scale": settings.bound_scale if predicts else None,
             "calibrated": given.calibrated if predicts else None,

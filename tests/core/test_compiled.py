@@ -12,7 +12,7 @@ def test_a_cached_kernel_follows_a_change_in_a_module_that_it_imports(tmp_path):
     package = shutil.copytree(Path(gcas.__file__).parent, tmp_path / "gcas", ignore=shutil.ignore_patterns("*.nb?"))
 
     def speed_mps():
-        code = "from gcas.core.atmosphere import true_airspeed_mps; print(true_airspeed_mps(100.0, 0.0))"
+        code = "from gcas.core.atmosphere import true_airspeed_mps; print(true_airspeed_mps(100.0, 0.0, 0.0))"
         return float(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path))
 
     assert speed_mps() == pytest.approx(100 * 1852 / 3600)

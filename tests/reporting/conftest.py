@@ -54,7 +54,7 @@ def eventful(result):
         },
         "mismatch": {"lift_scale": 1.0, "thrust_scale": 0.85, "control_delay_s": 0.06},
         "faults": [{"kind": "altitude_step", "start_s": 1.0, "size_m": 60.0}],
-        "height_disagreements": [{"start_s": 1.2, "end_s": None, "size_m": 58.0, "found_by": "radar_altimeter"}],
+        "height_disagreements": [{"start_s": 1.2, "end_s": 12.0, "size_m": 58.0, "found_by": "radar altimeter"}],
         "coasted_s": 1.0,
     }
     columns = recording.columns | {

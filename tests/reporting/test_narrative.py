@@ -6,7 +6,6 @@ from pyproj import Geod
 import gcas
 from gcas.reporting.run import conditions, moments, narrative
 from gcas.reporting.run.acmi import acmi_text
-from gcas.reporting.run.recording import UnprotectedEnding
 from gcas.reporting.style import AVIATION, SI
 
 
@@ -29,12 +28,22 @@ def test_each_doubt_is_put_into_words_and_only_when_there_is_one(result, key, va
     assert words in caution
 
 
-@pytest.mark.parametrize(("clearance_m", "is_nuisance"), [(59, False), (60, True)])
-def test_a_flyup_in_a_flight_that_stays_clear_is_called_a_nuisance(result, clearance_m, is_nuisance):
-    triggered = result.summary | {"flyups": [result.summary["flyups"][0] | {"cause": "triggered"}]}
-    safe = UnprotectedEnding("no_impact", 12.0, clearance_m, None)
-    recording = dataclasses.replace(result.recording, summary=triggered, unprotected=safe)
-    assert ("nuisance" in narrative.synopsis(recording, SI)) == is_nuisance
+@pytest.mark.parametrize(("clearance_m", "is_nuisance"), [(50, False), (70, True)])
+def test_a_flyup_in_a_flight_that_stays_clear_is_called_a_nuisance(over_flat, clearance_m, is_nuisance):
+    scenario = over_flat(start__altitude_agl_m=clearance_m, gcas__trigger="altitude-floor", duration_s=1)
+    assert ("nuisance" in narrative.synopsis(gcas.simulate(scenario).recording, SI)) == is_nuisance
+
+
+def test_only_the_escapes_that_were_allowed_are_counted(over_flat):
+    keys = {"start__altitude_agl_m": 500, "start__flight_path_deg": -20, "gcas__escapes": ["ahead", "left"]}
+    recording = gcas.simulate(over_flat(**keys, duration_s=6)).recording
+    assert "the best of its 2 escapes" in narrative.explain_flyup(recording, 0, SI)
+    assert "The recovery law was 'standard', with these escapes: ahead, left." in conditions.parts(recording)
+
+
+def test_a_fault_that_the_run_never_reached_is_not_said_to_have_begun(over_flat):
+    recording = gcas.simulate(over_flat(duration_s=1, faults=[{"kind": "thrust_loss", "start_s": 5}])).recording
+    assert conditions.air_and_faults(recording, SI) == []
 
 
 def test_a_flyup_is_explained_in_either_units(result, eventful):
@@ -77,7 +86,7 @@ def test_the_air_the_mismatch_and_the_faults_are_told_in_the_units_asked_for(eve
         "Compared with the system's model of it, the aircraft had 15% less thrust and "
         "controls that answered 0.06 s later.",
         "Altitude step (size 197 ft) began at 1.0 s. The system was not told.",
-        "From 1.2 s to the end, the sensed height disagreed with the radar altimeter by 190 ft, "
+        "From 1.2 s to the end, the sensed height disagreed with the radar altimeter by up to 190 ft, "
         "and the system used the lower figure.",
         "The system coasted on its last good readings for 1.0 s, with a growing buffer.",
     ]

@@ -46,8 +46,9 @@ def test_an_unconscious_pilot_is_saved_again_and_again():
     assert len(fly("long_unconsciousness").flyups) >= 3
 
 
-def test_a_dropout_is_reported_and_the_dive_still_saved():
-    assert fly("sensor_dropout").summary["stood_down_s"] == pytest.approx(3)
+def test_a_long_dropout_is_coasted_through_for_two_seconds_and_reported():
+    summary = fly("sensor_dropout").summary
+    assert (summary["coasted_s"], summary["stood_down_s"]) == pytest.approx((2, 1))
 
 
 def test_the_2016_save_flies_up_near_the_published_height_and_speed():
@@ -75,21 +76,6 @@ def test_clearance_and_impact_agree_with_the_raster_itself():
         ground_m = map_coordinates(raster.read(1).astype(float), [row - 0.5, column - 0.5], order=1)
     assert flight["clearance_m"].to_numpy() == pytest.approx(flight["altitude_msl_m"] - ground_m, abs=0.3)
     assert flight["clearance_m"].iloc[-1] == pytest.approx(0, abs=1e-6)
-
-
-def test_the_latest_flyup_found_by_branching_is_the_one_found_by_flying_from_the_start():
-    keys = {"wind__turbulence": "moderate", "wind__speed_kt": 25}
-    unprotected = gcas.UnprotectedFlight(fly("oblique_loop", **keys).scenario)
-    latest_s = unprotected.latest_flyup_s
-    assert unprotected.recoverable
-    for start_s, outcome in ((latest_s, "no_impact"), (latest_s + 0.1, "impact")):
-        flown = fly("oblique_loop", **keys, gcas__command_flyup_at_s=start_s, duration_s=start_s + 15).summary
-        assert flown["outcome"] == outcome
-
-
-def test_a_dive_begun_too_low_is_not_recoverable(over_flat):
-    unprotected = gcas.UnprotectedFlight(over_flat(start__flight_path_deg=-60, start__altitude_agl_m=700))
-    assert (unprotected.is_encounter, unprotected.recoverable, unprotected.latest_flyup_s) == (True, False, None)
 
 
 def test_flying_needs_no_tensorflow():

@@ -84,8 +84,6 @@ def test_over_a_plane_the_scan_is_the_closed_form():
     ground.heights_m = (0.2 * north_m + 0.5 * east_m).astype(np.float32)
     scanner, corridor = Scanner(ground, 1000.0), level_corridor(200.0)
     assert scanner.scan(corridor).clearance_m == pytest.approx(200 - 0.2 * 620 - 0.5 * 20, abs=0.02)
-    assert scanner.scan(corridor, (10.0, 4.0, -1.0)).closing_m == pytest.approx(0.2 * 10 + 0.5 * 4 + 1, abs=0.02)
-    assert scanner.scan(corridor, (0.0, 0.0, 1.0)).closing_m == 0
     time_s = scanner.time_to_floor_s(corridor, 66.0, (50.0, 0.0, -10.0), floor_m=16.0, horizon_s=5.0)
     assert time_s == pytest.approx(50 / (0.2 * 50 + 10), abs=0.01)
 

@@ -5,7 +5,6 @@ import pytest
 
 import gcas
 from gcas.system.assessment.predicted_path import lowest_point_m
-from gcas.system.coupling.law import roll_directions
 
 DIVE = {"start__flight_path_deg": -30, "start__altitude_agl_m": 2000, "duration_s": 22}
 
@@ -64,12 +63,13 @@ def test_the_lowest_point_of_an_arc_is_found_between_its_points():
 def test_on_the_way_down_a_loop_both_ways_out_are_predicted_and_flown(over_flat, f16, roll_direction, exit_north):
     class Fixed:
         def assess(self, situation, ground):
-            return gcas.Verdict(fire=False, warning=False, roll_direction=roll_direction)
+            return gcas.Verdict(fire=False, warning=False, way_out=gcas.WayOut("ahead", roll_direction, 5.0))
 
     keys = {"start__flight_path_deg": -50, "start__bank_deg": 180, "start__altitude_agl_m": 4000, "duration_s": 16}
     scenario = over_flat(**keys, pilot=[{"fly": "loop", "load_factor_g": 4}], gcas__command_flyup_at_s=1)
     result = gcas.simulate(scenario, trigger=Fixed())
-    assert set(roll_directions(result.flyups[0].situation.state)) == {0.0, 1.0}
+    offered = gcas.StandardRecovery(f16).ways_out(result.flyups[0].situation.state)
+    assert {way.roll_direction for way in offered} == {-1, 0, 1}
     assert result.cycles[-1].state.north_mps * exit_north > 100
     assert result.summary["min_clearance_m"] == pytest.approx(result.flyups[0].predicted_lowest_msl_m, abs=25)
 

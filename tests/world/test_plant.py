@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import gcas
 from gcas.core.geometry import axes_of, roll_error_rad
 from gcas.core.profile import bundled_aircraft, load_profile
+from gcas.core.state import Wind
 from gcas.world import airframe
 from gcas.world.airframe import load_airframe
 from gcas.world.plant import Plant
@@ -28,7 +29,7 @@ def test_a_flight_starts_trimmed_in_any_attitude_and_wind(f16, airspeed_kcas, pa
         latitude_deg, 10.0, 2000.0, airspeed_kcas, 2.0, math.radians(path_deg), math.radians(bank_deg), 10000.0
     )
     plant = Plant(f16)
-    state = start_flight(plant, f16, entry, (15.0, -10.0, 0.0, 0.0, 0.0))
+    state = start_flight(plant, f16, entry, Wind(15.0, -10.0))
     _, path, lift, wing = axes_of(state)
     assert state[:3] == pytest.approx((latitude_deg, 10, 2000), abs=1e-3)
     assert state.latitude_deg == pytest.approx(latitude_deg, abs=1e-6)

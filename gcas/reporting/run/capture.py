@@ -99,8 +99,11 @@ def _as_seen(flyup: FlyUp) -> Verdict:
 
 def _checked_path(row: int, verdict: Verdict, corridor: Corridor, scanner: Scanner) -> CheckedPath:
     north_m, east_m, floor_msl_m, half_width_m = corridor.points_m.T
-    prediction = verdict.prediction
-    altitude_msl_m = verdict.altitude_msl_m + prediction.path_m[:, 2] if prediction else floor_msl_m
+    prediction, altitude_msl_m = verdict.prediction, floor_msl_m
+    if prediction:
+        # Past the look-ahead, the corridor goes on with the allowance that it had at the prediction's end.
+        lowered_m = verdict.altitude_msl_m + prediction.path_m[:, 2] - floor_msl_m[: len(prediction.path_m)]
+        altitude_msl_m = floor_msl_m + np.pad(lowered_m, (0, len(floor_msl_m) - len(lowered_m)), "edge")
     scales = local_scales(corridor.latitude_deg, float(altitude_msl_m[0]))
     offsets_deg = np.array([offset_to_degrees(scales, *point) for point in corridor.points_m[:, :2].tolist()])
     ground_msl_m, ones = scanner.profile_m(corridor), np.ones(len(north_m))

@@ -22,12 +22,13 @@ def air_and_faults(recording: Recording, units: Units) -> list[str]:
     summary = recording.summary
     sentences = [*_air(recording, units), *_mismatch(summary.get("mismatch") or {})]
     for fault in summary.get("faults", ()):
-        sentences.append(f"{fault_label(fault, units)} began at {fault['start_s']:.1f} s. The system was not told.")
+        if fault["start_s"] <= summary["end_s"]:
+            sentences.append(f"{fault_label(fault, units)} began at {fault['start_s']:.1f} s. The system was not told.")
     for found in summary.get("height_disagreements", ()):
-        until = "to the end" if found["end_s"] is None else f"to {found['end_s']:.1f} s"
+        until = "to the end" if found["end_s"] >= summary["end_s"] else f"to {found['end_s']:.1f} s"
         sentences.append(
-            f"From {found['start_s']:.1f} s {until}, the sensed height disagreed with the {spoken(found['found_by'])} "
-            f"by {units.height.text(abs(found['size_m']))}, and the system used the lower figure."
+            f"From {found['start_s']:.1f} s {until}, the sensed height disagreed with the {found['found_by']} "
+            f"by up to {units.height.text(abs(found['size_m']))}, and the system used the lower figure."
         )
     if seconds := summary.get("coasted_s"):
         sentences.append(f"The system coasted on its last good readings for {seconds:.1f} s, with a growing buffer.")
@@ -50,9 +51,10 @@ def parts(recording: Recording) -> list[str]:
     if not summary["enabled"]:
         return sentences
     if law := summary.get("recovery"):
-        sentences.append(f"The recovery law was {law}, and its escapes: {', '.join(map(spoken, recording.escapes))}.")
-    if summary.get("calibrated"):
-        sentences.append("The predictor's error bounds came from a calibration.")
+        escapes = ", ".join(map(spoken, recording.allowed_escapes))
+        sentences.append(f"The recovery law was '{law}', with these escapes: {escapes}.")
+    if summary.get("calibrated") is False:
+        sentences.append("The predictor stated its own error bounds. `gcas calibrate` would measure them.")
     if (scale := summary.get("bound_scale")) not in (None, 1):
         sentences.append(f"The predictor's error bounds were multiplied by {scale:g}.")
     if (share := summary.get("warning_share")) is not None:

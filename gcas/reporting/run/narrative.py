@@ -117,7 +117,7 @@ def cautions(summary: Mapping[str, Any], stand_ins: Sequence[str] = ()) -> Itera
 def flyup_label(recording: Recording, index: int) -> str:
     """Its number and, where the aircraft has a choice, the escape that it flew."""
     escape = recording.summary["flyups"][index]["escape"].replace("_", " ")
-    return f"{index + 1} ({escape})" if len(recording.escapes) > 1 else str(index + 1)
+    return f"{index + 1} ({escape})" if len(recording.allowed_escapes) > 1 else str(index + 1)
 
 
 def way_out(flown: Mapping[str, Any]) -> str:
@@ -155,8 +155,8 @@ def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
     if trigger == "altitude-floor":
         return f"because it was below the floor of {height(buffer_m)}"
     path = _CHECKED_PATHS.get(trigger, "the path that the trigger checks")
-    if trigger == "recovery" and len(recording.escapes) > 1:
-        path = f"the best of its {len(recording.escapes)} escapes"
+    if trigger == "recovery" and len(recording.allowed_escapes) > 1:
+        path = f"the best of its {len(recording.allowed_escapes)} escapes"
     fate = "met the ground"
     if clearance_m > 0:
         fate = f"cleared the ground by {height(clearance_m)} against a buffer of {height(buffer_m)}"

@@ -78,6 +78,11 @@ class Recording(Tabulated):
     """By row of the trajectory. A long run keeps only some."""
     ground: TerrainPatch
 
+    @property
+    def allowed_escapes(self) -> list[str]:
+        """Those that the system could choose among."""
+        return self.summary.get("allowed_escapes") or self.escapes
+
     @cached_property
     def flyup_rows(self) -> list[int]:
         return [self.row_at(flyup["start_s"]) for flyup in self.summary["flyups"]]

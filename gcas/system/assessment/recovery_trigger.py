@@ -57,7 +57,8 @@ class RecoveryTrigger:
         else:
             self._timer.reset()
             self._flown_cycles, self._escape_cycles = self._flown_cycles + 1, self._escape_cycles + 1
-            if self._flown_cycles % _WATCH_EVERY_CYCLES:
+            # A commanded fly-up begins with no verdict that fired.
+            if self._flown_cycles % _WATCH_EVERY_CYCLES and self._watched.valid:
                 return self._watched
         self._check.begin_cycle(situation, ground.patch_at(state.latitude_deg, state.longitude_deg), deepest_m)
         verdict = self._watch(situation) if situation.flying_up else self._wait_or_fire(situation)

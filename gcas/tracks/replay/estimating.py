@@ -76,7 +76,7 @@ class Estimator:
         rates_radps = (earlier.inv() * attitudes).as_rotvec() / CYCLE_S
         states["roll_rate_radps"], states["pitch_rate_radps"], states["yaw_rate_radps"] = rates_radps.T
 
-        pressure, sound_mps = np.vectorize(air_at)(states["altitude_msl_m"])
+        pressure, sound_mps = np.vectorize(air_at)(states["altitude_msl_m"], 0.0)
         states["mach"] = np.maximum(np.interp(times_s, self._time_s, self._airspeed_mps), _SLOWEST_MPS) / sound_mps
         states["airspeed_kcas"] = np.vectorize(calibrated_airspeed_kcas)(states["mach"], pressure)
         lift_slope_g = profile.gains.g_per_alpha_rad * (states["airspeed_kcas"] / profile.gains.reference_kcas) ** 2
