@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from gcas.core.compiled import Floats
-from gcas.core.state import State, States
+from gcas.core.state import State, States, state_of
 
 PULL_THROUGH = 0.0
 """The roll direction of a recovery that pulls through the vertical in place of rolling upright."""
@@ -88,6 +88,11 @@ class Reading(NamedTuple):
     """One state. It is NaN during a dropout."""
     latency_s: float = 0.0
     radar_height_m: float = math.nan
+
+    @property
+    def state(self) -> State:
+        """The sensed state."""
+        return state_of(self.states)
 
 
 class Prediction(NamedTuple):

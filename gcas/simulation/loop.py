@@ -71,6 +71,7 @@ class ClosedLoop:
         """If this is made a list, each fly-up adds to it, so that the flight can be flown on without that fly-up."""
         self._verdict, self._was_flying_up = SWITCHED_OFF, False
         self._cycles: list[Cycle] = []
+        self._stepped_cycles = 0
         self._reading: Reading | None = None
         prepared = self.system.prepared if self.system and self.system.uses_predictor else None
         self._provenance = Provenance(
@@ -93,11 +94,12 @@ class ClosedLoop:
 
     @property
     def flyups(self) -> list[FlyUp]:
+        """The fly-ups so far, each with its `start_s` and `end_s`."""
         return self.system.flyups if self.system else []
 
     @property
     def cycles(self) -> Sequence[Cycle]:
-        """Those flown so far."""
+        """A record of each cycle that has been flown."""
         return self._cycles
 
     @property
@@ -116,7 +118,16 @@ class ClosedLoop:
         return self.world.cycle >= self.last_cycle or not self.world.is_flying
 
     def sense(self) -> Reading:
-        """What the sensors give now. The next step uses the same reading."""
+        """Read the sensors. The next step uses the same reading.
+
+        Returns:
+            The sensed `state`, its age `latency_s`, and `radar_height_m`. The state is NaN during a dropout.
+        """
+        states, *others = self._sensed()
+        return Reading(states.copy(), *others)
+
+    def _sensed(self) -> Reading:
+        """With exact sensors, this holds the aircraft's own record, which the next step overwrites."""
         if self._reading is None:
             world = self.world
             self._reading = self._sensors.sense(world.plant.now, world.state, world.contact.terrain_msl_m)
@@ -139,10 +150,10 @@ class ClosedLoop:
         override = pilot.observe(time_s, state, world.ground, self._verdict.warning, self._was_flying_up)
         if system is None:
             if self._reading is None and self._sensors.has_memory:
-                self.sense()
+                self._sensed()
             cycle = Cycle(time_s, state, world.contact, SWITCHED_OFF, None, override)
         else:
-            self._verdict = verdict = system.assess(self.sense())
+            self._verdict = verdict = system.assess(self._sensed())
             if verdict.fire or system.handover.is_engaged:
                 system.hand_over(world.cycle, override, state)
                 autopilot = system.handover.autopilot
@@ -157,7 +168,7 @@ class ClosedLoop:
         if held is None or autopilot:
             world.advance((autopilot or pilot).fly)
         else:
-            self._provenance = self._provenance if self._provenance.stepped else self._provenance._replace(stepped=True)
+            self._stepped_cycles += 1
             world.advance(lambda _: held)
         return cycle
 
@@ -169,7 +180,15 @@ class ClosedLoop:
         self._was_flying_up = flying_up
 
     def left_alone(self, parting: Parting, reusing: World | None = None) -> Self:
-        """The same flight with the system switched off, just as one of its fly-ups was about to begin."""
+        """The same flight with the system switched off, just as one of its fly-ups was about to begin.
+
+        Args:
+            parting: One of `partings`.
+            reusing: A finished branch's world, whose aircraft is taken over to spare loading one.
+
+        Returns:
+            That flight, one cycle on.
+        """
         twin = copy(self)
         twin.system, twin.partings, twin._verdict, twin._was_flying_up, twin._reading = (
             None,
@@ -207,14 +226,22 @@ class ClosedLoop:
         return twin
 
     def run(self) -> FlownRun:
-        """Fly to the end, and return the result."""
+        """Fly to the end.
+
+        Returns:
+            The result of the run.
+        """
         world, step = self.world, self.step
         while world.cycle < self.last_cycle and world.is_flying:
             step()
         return self.result()
 
     def result(self) -> FlownRun:
-        """The run so far."""
+        """Sum up the run, which may carry on afterwards.
+
+        Returns:
+            The result of what has been flown so far.
+        """
         world = self.world
         way_out = self._cycles[-1].way_out if self._cycles else None
         last = Cycle(self.time_s, world.state, world.contact, self._verdict, way_out)
@@ -223,7 +250,7 @@ class ClosedLoop:
             [*self._cycles, last],
             list(self.flyups),
             world.peak_load_factor_g,
-            self._provenance,
+            self._provenance._replace(stepped=self._stepped_cycles),
             list(world.past.controls),
         )
 

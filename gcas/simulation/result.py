@@ -32,8 +32,8 @@ class Provenance(NamedTuple):
     """The name of a pilot that took the place of the script."""
     trigger: str | None = None
     """The name of a trigger that took the place of the scenario's."""
-    stepped: bool = False
-    """Whether the caller gave the controls for any cycle."""
+    stepped: int = 0
+    """For how many cycles the caller gave the controls."""
     calibrated: bool = False
     """Whether the predictor's bound was measured."""
 
@@ -62,8 +62,12 @@ class FlownRun(Tabulated):
         own_entries = any(part.kind == "pilot" for part in self.scenario.own_parts)
         if not (self.controls and (self.provenance.pilot or self.provenance.stepped or own_entries)):
             return None
-        overrides = np.repeat([cycle.override for cycle in self.cycles], CONTROLS_PER_CYCLE)
-        return np.asarray(np.nan_to_num(np.column_stack([self.controls, overrides[: len(self.controls)]])))
+        by_cycle = [(cycle.override, cycle.flying_up) for cycle in self.cycles]
+        overrides, flying_up = np.repeat(by_cycle, CONTROLS_PER_CYCLE, axis=0)[: len(self.controls)].T
+        # Through a fly-up the stick stays where the pilot left it. Otherwise the file would recover by itself.
+        last_piloted = np.maximum.accumulate(np.where(flying_up, 0, np.arange(1, len(flying_up) + 1)))
+        held = np.array([self.cycles[0].state.controls, *self.controls])[last_piloted]
+        return np.asarray(np.nan_to_num(np.column_stack([held, overrides])))
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -89,7 +93,7 @@ class FlownRun(Tabulated):
             "trigger": trigger,
             "recovery": settings.recovery,
             "allowed_escapes": settings.escapes and list(settings.escapes),
-            "pilots": script + ["Simulation.step"] * given.stepped,
+            "pilots": script * (not 0 < given.stepped == len(piloted)) + ["Simulation.step"] * bool(given.stepped),
             "bound_scale": settings.bound_scale if predicts else None,
             "calibrated": given.calibrated if predicts else None,
             "flyups": [_flyup_summary(flyup) for flyup in self.flyups],

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import count
 
 import numpy as np
@@ -12,7 +13,7 @@ from gcas.core.geometry import degrees_to_offset, local_scales
 from gcas.core.profile import Profile
 from gcas.core.state import CONTROL_S, CONTROLS_PER_CYCLE, State, cycle_at
 from gcas.system.coupling.autopilot import Autopilot
-from gcas.system.coupling.law import RecoveryLaw
+from gcas.system.coupling.law import RecoveryLaw, StandardRecovery
 from gcas.system.prediction.point_mass import MAX_LOOK_AHEADS
 from gcas.world.contact import Outcome
 from gcas.world.wind import Winds
@@ -25,7 +26,8 @@ def roll_out(
     world: World, profile: Profile, law: RecoveryLaw, way_out: WayOut, air: Iterator[Winds] | None = None
 ) -> Iterator[State]:
     """The state after each cycle of a way out, through the ground if need be. It ends only if the flight diverges."""
-    fly = Autopilot(profile, law, way_out).fly
+    # A law of the user's may have a memory, which a trial must leave as it was.
+    fly = Autopilot(profile, law if type(law) is StandardRecovery else deepcopy(law), way_out).fly
     while True:
         world.advance(fly, next(air) if air else None)
         if world.contact.outcome is Outcome.DIVERGED:

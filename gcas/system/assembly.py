@@ -19,7 +19,7 @@ from gcas.system.assessment.verdict import STAND_DOWN, StoodDown, Trigger, Verdi
 from gcas.system.assessment.way_check import WayCheck
 from gcas.system.coupling.fingerprint import is_standard
 from gcas.system.coupling.handover import Handover
-from gcas.system.coupling.law import RecoveryLaw, make_law
+from gcas.system.coupling.law import RecoveryLaw, StandardRecovery, make_law
 from gcas.system.flyups import FlyUp
 from gcas.system.prediction.bounds import Bounds
 from gcas.system.prediction.catalogue import Prepared, best_kinematic, canonical_name, is_plug_in, prepare_predictor
@@ -45,6 +45,9 @@ class System:
     ) -> None:
         self.profile = profile = settings.applied_to(load_profile(aircraft.model))
         self.law = make_law(settings.recovery, profile)
+        # Probing a law may change its memory, so another of its kind is probed.
+        law_name = settings.recovery
+        self._as_standard = law_name == "standard" or is_standard(make_law(law_name, profile), profile)
         self.scanner = Scanner(onboard, profile.reach_m)
         allowances = allowances_for(settings, onboard, sensors)
         self.navigator, self._noise_level = Navigator(sensors, allowances), float(sensors.noise_level)
@@ -67,7 +70,7 @@ class System:
         )
 
     def _prepare(self, settings: GcasSettings, aircraft: str, oracle: MakeOracle | None) -> Prepared:
-        name, as_standard = canonical_name(settings.predictor), is_standard(self.law, self.profile)
+        name, as_standard = canonical_name(settings.predictor), self._as_standard
         if name == "oracle":
             if oracle is None:
                 raise InputError("gcas.predictor: 'oracle' flies the simulated aircraft, so it cannot assess a track.")
@@ -89,7 +92,9 @@ class System:
                 assert prepared is not None
                 # A user's predictor is asked at every cycle, and one with its own bound is taken at its word.
                 skips = settings.skip_when_high and prepared.is_built_in and settings.command_flyup_at_s is None
-                limited = prepared.is_built_in or prepared.bounds
+                # The standard law's limit on the height lost does not hold for an heir that flies otherwise.
+                knows_depth = self._as_standard or type(self.law).deepest_m is not StandardRecovery.deepest_m
+                limited = knows_depth and (prepared.is_built_in or prepared.bounds)
                 headroom = Headroom(profile, self.law, allowances, settings.warning_s, skips) if limited else None
                 return RecoveryTrigger(
                     profile,

@@ -243,16 +243,18 @@ class Plant:
     def snapshot(self) -> Snapshot:
         return Snapshot(self.state(), [node.get_double_value() for node in self._memory], self._delayed)
 
-    def restore(self, snapshot: Snapshot) -> None:
+    def restore(self, snapshot: Snapshot, has_flown: bool = True) -> None:
         # Placing runs the actuators on, so they are set before it, for the forces, and again after.
         self._remember(snapshot.memory)
         self.place(snapshot.state)
         self._delayed, self._values = snapshot.delayed, list(snapshot.state)
         _PACK(self._bytes, 0, *snapshot.state)
         # On its first step a placed turbine jumps to its throttle, so that step is spent before the throttle moves.
-        self.jsbsim.set_dt(_INSTANT_S)
-        self.jsbsim.run()
-        self.jsbsim.set_dt(self._step_s)
+        # One that has not flown has that jump to come, and its recorded speed means nothing.
+        if has_flown:
+            self.jsbsim.set_dt(_INSTANT_S)
+            self.jsbsim.run()
+            self.jsbsim.set_dt(self._step_s)
         self._remember(snapshot.memory)
 
     def _remember(self, memory: list[float]) -> None:

@@ -124,7 +124,7 @@ class World:
         if truly:
             if self._loses_thrust:
                 twin.plant.lose_thrust(thrust_lost(self.scenario.faults, (index * _MARK_CYCLES - 1) * CYCLE_S))
-            twin.plant.restore(mark.plant)
+            twin.plant.restore(mark.plant, has_flown=index > 0)
         else:
             twin.plant.differ(self.scenario.mismatch)
             start_flight(twin.plant, self.profile, self._entry, self._air.at_start)

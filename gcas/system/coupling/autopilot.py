@@ -1,16 +1,14 @@
 """Flying a recovery law."""
 
-import math
 from collections.abc import Sequence
 
 from gcas.core.compiled import Boxed, kernel
-from gcas.core.errors import InputError
 from gcas.core.exchange import Guidance, WayOut
 from gcas.core.geometry import Vector, clip
 from gcas.core.profile import Profile
-from gcas.core.state import CONTROL_S, Controls, States, state_of
+from gcas.core.state import CONTROL_S, States, state_of
 from gcas.core.steering import inner_loop, steer
-from gcas.system.coupling.law import RecoveryLaw, StandardRecovery, guide_from
+from gcas.system.coupling.law import RecoveryLaw, StandardRecovery, check_guidance, guide_from
 
 
 class Autopilot:
@@ -35,10 +33,7 @@ class Autopilot:
         if self._settings is not None:
             return _fly(self._settings, self._inner_loop, states, elapsed_s)
         wanted = self._law.guide(state_of(states), self.way_out, elapsed_s, self.spare_m)
-        if not isinstance(wanted, Guidance | Controls) or not math.isfinite(sum(wanted)):
-            raise InputError(
-                f"A recovery law must guide with finite gcas.Guidance or gcas.Controls, not {wanted!r:.80}."
-            )
+        check_guidance(wanted)
         if isinstance(wanted, Guidance):
             return steer(self._inner_loop, states, *map(float, wanted))
         return clip(wanted.pitch_stick, -1.0, 1.0), clip(wanted.roll_stick, -1.0, 1.0), clip(wanted.throttle, 0.0, 1.0)

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from gcas.core.errors import InputError
+from gcas.core.exchange import WayOut
 from gcas.core.profile import Profile
 from gcas.core.state import State, states_of
 from gcas.core.steering import inner_loop, steer
-from gcas.system.coupling.law import RecoveryLaw, StandardRecovery
+from gcas.system.coupling.law import RecoveryLaw, StandardRecovery, check_guidance
 
 _PROBES, _SUMS, _TOLERANCE = 48, 4, 1e-6
 
@@ -19,7 +21,12 @@ def behaviour(law: RecoveryLaw, profile: Profile) -> list[float]:
     loop = inner_loop(profile, recovering=True)
     for number, state in enumerate(_probes(profile.limits.min_airspeed_kcas, profile.limits.max_airspeed_kcas)):
         ways = law.ways_out(state)
+        if not (ways and all(isinstance(way, WayOut) for way in ways)):
+            raise InputError(
+                f"A recovery law's ways_out must give a list of one or more gcas.WayOut, not {ways!r:.80}."
+            )
         wanted = law.guide(state, ways[number % len(ways)], number % 8, 0.0)
+        check_guidance(wanted)
         answers += [len(ways), *wanted, *steer(loop, states_of(state), *map(float, wanted))]
     weights = np.cos(np.outer(np.arange(1, _SUMS + 1), np.arange(len(answers))))
     return [round(float(total), 9) for total in weights @ answers]
@@ -31,8 +38,6 @@ def is_same_behaviour(one: list[float], other: list[float]) -> bool:
 
 def is_standard(law: RecoveryLaw, profile: Profile) -> bool:
     """Whether, with no clearance to spare, it flies as the standard law does."""
-    if type(law) is StandardRecovery and law.profile is profile:
-        return True
     return is_same_behaviour(behaviour(law, profile), behaviour(StandardRecovery(profile), profile))
 
 

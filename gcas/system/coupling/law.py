@@ -6,6 +6,7 @@ from typing import Protocol
 
 from gcas.core import registry
 from gcas.core.compiled import Boxed, kernel
+from gcas.core.errors import InputError
 from gcas.core.exchange import PULL_THROUGH, Guidance, WayOut
 from gcas.core.geometry import Vector, axes_of, path_axes, roll_error_rad
 from gcas.core.profile import Profile
@@ -25,16 +26,37 @@ class RecoveryLaw(Protocol):
     """How the aircraft is recovered. It is simplest to derive one from `StandardRecovery`."""
 
     def ways_out(self, state: State) -> Sequence[WayOut]:
-        """The recoveries on offer from a state, the usual one first."""
+        """Say which recoveries are on offer.
+
+        Args:
+            state: The sensed state.
+
+        Returns:
+            One or more ways out, the usual one first.
+        """
 
     def guide(self, state: State, way_out: WayOut, elapsed_s: float, spare_m: float) -> Guidance | Controls:
-        """What to fly for the next 1/30 s, `elapsed_s` into a way out.
+        """Say what to fly for the next 1/30 s.
 
-        `spare_m` is the clearance beyond the buffer that the trigger last found. Predictions suppose that it is 0.
+        Args:
+            state: The true state, as the flight controls know it.
+            way_out: The recovery being flown.
+            elapsed_s: The time since its escape began.
+            spare_m: The clearance beyond the buffer that the trigger last found. Predictions suppose that it is 0.
+
+        Returns:
+            Guidance for the aircraft's inner loop, or the controls themselves.
         """
 
     def deepest_m(self, state: State) -> float:
-        """The most height that any way out could lose from a state; infinite if that is unknown."""
+        """Bound the height that a recovery could lose. Nothing is predicted while the ground is farther below.
+
+        Args:
+            state: The sensed state.
+
+        Returns:
+            The most metres that any way out could lose; infinite if that is unknown.
+        """
 
 
 class StandardRecovery:
@@ -58,6 +80,12 @@ class StandardRecovery:
         """Every escape by the short roll; by the long one too near inverted; and by pulling through a steep dive.
 
         A pilot who is already pulling harder than usual, and the right way, has that pull as a way out.
+
+        Args:
+            state: The sensed state.
+
+        Returns:
+            The ways out, the usual one first.
         """
         roll_rad, dive_sine, is_inverted = _attitude(
             state.north_mps - state.mean_wind_north_mps, state.east_mps - state.mean_wind_east_mps, state.down_mps,
@@ -82,13 +110,27 @@ class StandardRecovery:
         return self._offered[key]
 
     def guide(self, state: State, way_out: WayOut, elapsed_s: float, spare_m: float) -> Guidance | Controls:
-        """The roll, pull and throttle of a way out. It takes no account of the clearance to spare."""
+        """The roll, pull and throttle of a way out. It takes no account of the clearance to spare.
+
+        Args:
+            state: The true state.
+            way_out: The recovery being flown.
+            elapsed_s: The time since its escape began.
+            spare_m: The clearance beyond the buffer.
+
+        Returns:
+            The guidance for the next 1/30 s.
+        """
         return Guidance(*guide_from(self.settings[way_out], states_of(state), elapsed_s))
 
     def deepest_m(self, state: State) -> float:
         """The height lost by falling freely and then pulling at half strength, all in a violent downdraught.
 
-        There is no limit for an aircraft that is steep, steeply banked, or too slow to be sure of the pull.
+        Args:
+            state: The sensed state.
+
+        Returns:
+            Metres. There is no limit for an aircraft that is steep, steeply banked, or too slow to be sure of the pull.
         """
         upright = math.cos(state.bank_rad) * math.cos(state.pitch_rad)
         if upright < _LEAST_UPRIGHT or state.airspeed_kcas < self._slowest_kcas:
@@ -102,6 +144,11 @@ class StandardRecovery:
 def make_law(name: str, profile: Profile) -> RecoveryLaw:
     law: RecoveryLaw = (StandardRecovery if name == "standard" else registry.find("recovery", name))(profile)
     return law
+
+
+def check_guidance(wanted: object) -> None:
+    if not isinstance(wanted, Guidance | Controls) or not math.isfinite(sum(wanted)):
+        raise InputError(f"A recovery law must guide with finite gcas.Guidance or gcas.Controls, not {wanted!r:.80}.")
 
 
 def carried_on(way_out: WayOut, state: State, usual: WayOut) -> WayOut:
