@@ -12,6 +12,8 @@ from .api.studies import load_comparison as load_comparison
 from .api.studies import load_rare_result as load_rare_result
 from .api.studies import load_study_result as load_study_result
 from .api.studies import run_study as run_study
+from .api.training import train as train
+from .api.training import train_again as train_again
 from .core.errors import InputError as InputError
 from .core.exchange import Corridor as Corridor
 from .core.exchange import Guidance as Guidance

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from gcas.studies.unaided_flights import MANOEUVRES, encounter_flights
 from gcas.tracks import clean_track, read_track
 from gcas.tracks.baselines import BASELINES
 from gcas.tracks.forecasting.examples import horizons_s, moments
 from gcas.tracks.forecasting.experiment import forecast, score_forecasters
-from gcas.tracks.forecasting.flights import MANOEUVRES, as_track, encounter_flights
+from gcas.tracks.forecasting.flights import as_track
 from gcas.tracks.forecasting.forecaster import NetworkForecaster
 from gcas.tracks.forecasting.training import Effort, train_forecasters
 from gcas.tracks.forecasting.validation import BOUND_PERCENT, forecast_errors_m, misses_m

@@ -1,10 +1,13 @@
 """A supervised problem and the recipe for a network on it. The recovery and forecast tasks are both put this way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gcas.core.compiled import Floats32
 
+Architecture = Callable[[tuple[int, ...], int, int], Any]
+"""Takes the shape of a window, the number of outputs and a number of units, and returns a Keras model."""
 DEEP_NETWORKS = {"lstm": "lstm", "cnn-lstm": "cnn-lstm", "cla": "cla", "c-cla": "cla"}
 """Each predictor's architecture."""
 SHALLOW_NETWORKS = {"bp": "uniform", "ssa-bp": "ssa", "sine-ssa-bp": "sine-ssa"}

@@ -1,4 +1,4 @@
-"""Training a stored model again, from the settings that made it."""
+"""Training a stored recovery model again, from the settings that made it."""
 
 import os
 import re
@@ -16,7 +16,8 @@ from gcas.learning.problem import Recipe
 from gcas.learning.recovery_data import prepared_data
 from gcas.learning.training import EPOCHS, FLIGHTS, RECIPE, WORK_FOLDER, Plan, make_models
 from gcas.system.prediction.catalogue import NETWORKS, trained_model
-from gcas.system.prediction.model import MODEL_FILE, Model, load_model
+from gcas.system.prediction.folder import MODEL_FILE
+from gcas.system.prediction.model import Model, load_model
 
 _STATED_IN_CARD = {
     "units": r"(\d+) LSTM units",
@@ -35,18 +36,7 @@ def train_again(
     epochs: int | None = None,
     workers: int | None = None,
 ) -> dict[str, Any]:
-    """Train the model in a folder again, in place. The earlier one is kept in `.work/replaced` beside it.
-
-    Args:
-        folder: A model's folder.
-        aircraft: A bundled aircraft, or the path of a profile. By default it is the one that the model was for.
-        flights: How many recoveries to learn from, if not as many as before.
-        epochs: Passes over them, if not as many as before.
-        workers: How many processes to use. By default there is one for each core.
-
-    Returns:
-        The new model's scores on the test flights.
-    """
+    """The recovery task of `gcas.train_again`, which describes the arguments."""
     home = Path(folder).resolve()
     model, work = load_model(home), home.parent / WORK_FOLDER
     settings, aircraft = model.settings or _settings_in_card(home), aircraft or aircraft_of(model.trained_for, home)
@@ -54,10 +44,10 @@ def train_again(
     with prepared_data(load_profile(aircraft), flights or settings.get("flights", FLIGHTS), work, workers) as data:
         made = make_models(data, plans, workers)
         again, fallback = made[model.name if plans else "kinematic"], home.parent / "kinematic"
-        _keep_copy(home, work)
+        keep_copy(home)
         again.save(home, data)
         if plans and not _flies(fallback, aircraft):
-            _keep_copy(fallback, work)
+            keep_copy(fallback)
             made["kinematic"].save(fallback, data)
     return dict(again.record["scores"])
 
@@ -101,7 +91,8 @@ def _flies(folder: Path, aircraft: str) -> bool:
     return False
 
 
-def _keep_copy(folder: Path, work: Path) -> None:
-    if (folder / MODEL_FILE).exists():
-        kept = work / "replaced" / f"{folder.name}-{(folder / MODEL_FILE).stat().st_mtime:.0f}"
+def keep_copy(folder: Path) -> None:
+    """Keep a model that is about to be replaced."""
+    if changed_s := [path.stat().st_mtime for path in folder.glob("*.json")]:
+        kept = folder.parent / WORK_FOLDER / "replaced" / f"{folder.name}-{max(changed_s):.0f}"
         shutil.copytree(folder, kept, dirs_exist_ok=True)

@@ -19,6 +19,7 @@ from gcas.learning.problem import Recipe
 from gcas.learning.recovery_data import RecoveryData, digest, prepared_data
 from gcas.learning.tuning import SEARCHES, TRIAL_EPOCHS, TRIAL_ROWS, tune
 from gcas.system.prediction.catalogue import BUILT_IN, NETWORKS, canonical_name
+from gcas.system.prediction.folder import RECOVERY, require_room
 from gcas.system.prediction.model import Model, save_model
 
 TUNING_FILE, WORK_FOLDER = "tuning.json", ".work"
@@ -61,26 +62,12 @@ def train(
     workers: int | None = None,
     work: str | os.PathLike[str] | None = None,
 ) -> dict[str, dict[str, Any]]:
-    """Train recovery predictors, and write a model folder for each and for `kinematic`, on which they fall back.
-
-    Args:
-        aircraft: A bundled aircraft, or the path of a profile.
-        predictors: The names of built-in predictors.
-        out: Receives the models. By default it is `gcas-models`, or the folder of your own profile.
-        flights: How many recoveries to learn from. More are flown to calibrate and to test.
-        epochs: Passes over them.
-        tuning_evaluations: Search for the units and learning rate of `c-cla` with this many trials. With 0, those
-            of the aircraft's stored search are used.
-        seed: Seeds the starting weights and the order of the data.
-        workers: How many processes to use. By default there is one for each core.
-        work: Keeps finished steps, so that the same call resumes after an interruption. By default it is in `out`.
-
-    Returns:
-        Each model's scores on the test flights, by name.
-    """
+    """The recovery task of `gcas.train`, which describes the arguments. It also writes `kinematic`, the fallback."""
     names = list(dict.fromkeys(map(canonical_name, predictors)))
     profile, folder = load_profile(aircraft), Path(out or default_folder(aircraft))
     _check_request(names, epochs)
+    for name in ("kinematic", *names):
+        require_room(folder / name, RECOVERY)
     with prepared_data(profile, flights, Path(work or folder / WORK_FOLDER), workers) as data:
         recipe = replace(RECIPE, epochs=epochs, seed=seed)
         plans = {name: Plan(name, recipe) for name in names if name in NETWORKS}
@@ -147,7 +134,7 @@ def _search(data: RecoveryData, evaluations: int, workers: int | None) -> dict[s
 
 def _make(data: RecoveryData, plan: Plan, kinematic: Model) -> Made:
     model, record = kinematic, {}
-    settings: dict[str, Any] = {"task": "recovery", "flights": data.flights}
+    settings: dict[str, Any] = {"task": RECOVERY, "flights": data.flights}
     if plan.recipe is not None:
         record = asdict(data.trained(plan.name, plan.recipe))
         model = calibrated_model(data, plan.name, record.pop("network"))

@@ -71,7 +71,7 @@ def test_the_onward_forecast_is_where_the_flight_goes(trained, holding, cleaned)
     [('"format": 1', '"format": 2'), ("climb", "sink"), ('"corrected": "', '"corrected": "x'), ('256": "', '256": "0')],
 )
 def test_a_damaged_or_foreign_model_is_refused(trained, tmp_path, old, new):
-    path = shutil.copytree(trained[0] / "models/bp", tmp_path / "bp") / "forecast.json"
+    path = shutil.copytree(trained[0] / "models/bp", tmp_path / "bp") / "model.json"
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(gcas.InputError, match="--save-models"):
         gcas.load_forecaster(path.parent)

@@ -6,8 +6,8 @@ import pytest
 import gcas
 from gcas.core.profile import profile_path
 from gcas.core.state import HISTORY_CYCLES, STATE_DTYPE
+from gcas.studies.unaided_flights import MANOEUVRES, encounter_flights
 from gcas.system.prediction.forecast import Forecast, describe
-from gcas.tracks.forecasting.flights import MANOEUVRES, encounter_flights
 
 
 @pytest.fixture(scope="module")

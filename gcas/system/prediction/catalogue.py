@@ -11,8 +11,9 @@ from gcas.core.exchange import Predictor
 from gcas.core.profile import Profile, load_profile, profile_path
 from gcas.core.settings import same_name
 from gcas.system.prediction.bounds import Bounds
+from gcas.system.prediction.folder import MODEL_FILE
 from gcas.system.prediction.kinematic import KinematicPredictor, PointMass
-from gcas.system.prediction.model import MODEL_FILE, Model, fingerprint, load_model
+from gcas.system.prediction.model import Model, fingerprint, load_model
 from gcas.system.prediction.network import NetworkPredictor
 from gcas.system.prediction.performance import rough_fit
 from gcas.system.prediction.plugin import CalibratedPredictor, CheckedPredictor

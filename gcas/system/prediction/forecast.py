@@ -1,6 +1,7 @@
 """The forecast in the loop: where the aircraft will go if the pilot carries on, from ten cycles of sensed state."""
 
 import math
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from gcas.core.geometry import axes_of, dot
 from gcas.core.profile import Profile, profile_path
 from gcas.core.state import States
 from gcas.core.units import GRAVITY_MPS2
-from gcas.system.prediction.forecast_model import DESCRIPTION_FILE, load_forecast_model
+from gcas.system.prediction.folder import IN_LOOP_FORECAST
+from gcas.system.prediction.forecast_model import load_forecast_model
 from gcas.system.prediction.inference import Network
 
 FEATURES = (
@@ -75,10 +77,11 @@ class Forecast:
 
     def __init__(self, aircraft: str, profile: Profile) -> None:
         folder = profile_path(aircraft).parent / FOLDER
-        cure = 'Use the trigger "time-to-impact", or train a model as the Forecasting guide shows under "As a trigger".'
-        if not (folder / DESCRIPTION_FILE).exists():
+        options = ["--task", IN_LOOP_FORECAST, "--aircraft", aircraft, "--out", str(folder.parent)]
+        cure = f'Use the trigger "time-to-impact", or train a model with `gcas train {shlex.join(options)}`.'
+        if not folder.is_dir():
             raise InputError(f"gcas.trigger: the {profile.title} has no forecast model. {cure}")
-        model = load_forecast_model(folder, fingerprint(profile), cure)
+        model = load_forecast_model(folder, IN_LOOP_FORECAST, fingerprint(profile), cure)
         self.times_s, self._network = model.times_s, Network(model.network)
         try:
             self._lowest, self._highest = np.array(model.settings["range"], np.float32).reshape(2, _COUNT)

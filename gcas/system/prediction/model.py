@@ -1,4 +1,4 @@
-"""A trained predictor on disk: a folder of JSON and a LiteRT network. Loading one runs no code from it."""
+"""A trained predictor of recoveries, or the calibration of one, and its files."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -9,15 +9,15 @@ from typing import Any
 from gcas.core.errors import InputError
 from gcas.core.profile import Profile
 from gcas.core.sharing import Shared
-from gcas.core.storage import read_json, replacing, write_json
+from gcas.core.storage import read_json, write_json
 from gcas.system.coupling.fingerprint import behaviour, is_same_behaviour
 from gcas.system.coupling.law import StandardRecovery
 from gcas.system.prediction.bounds import Bounds
 from gcas.system.prediction.features import FEATURES
+from gcas.system.prediction.folder import CALIBRATION, FORMAT, RECOVERY, read_folder, write_folder
 from gcas.system.prediction.performance import FITTED
 
-FORMAT = 1
-MODEL_FILE, BOUNDS_FILE, NETWORK_FILE = "model.json", "bounds.json", "network.tflite"
+BOUNDS_FILE = "bounds.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,39 +67,27 @@ def _model_identity(model: Path) -> str:
 
 
 def save_model(model: Model, folder: Path) -> None:
-    if model.network is not None:
-        with replacing(folder / NETWORK_FILE) as scratch:
-            scratch.write_bytes(model.network)
+    description = {key: getattr(model, key) for key in ("name", "settings", "trained_for", "point_mass")}
     write_json(folder / BOUNDS_FILE, {"format": FORMAT} | model.bounds.to_json())
-    description = {
-        "format": FORMAT,
-        "name": model.name,
-        "has_network": model.network is not None,
-        "settings": model.settings,
-        "trained_for": model.trained_for,
-        "point_mass": model.point_mass,
-    }
-    write_json(folder / MODEL_FILE, description)
+    write_folder(folder, description, model.network)
 
 
 def load_model(folder: Path) -> Model:
     """Any model opens, even one that was trained for an aircraft or a law that has since changed."""
     try:
-        return _read_model(folder, max((folder / name).stat().st_mtime_ns for name in (MODEL_FILE, BOUNDS_FILE)))
+        return _read_model(folder, max((path.stat().st_mtime_ns for path in folder.glob("*.json")), default=0))
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{folder}: not a whole trained model ({error}). Train it again with `gcas train`.") from error
 
 
 @lru_cache(maxsize=32)
 def _read_model(folder: Path, _modified_ns: int) -> Model:
-    description = read_json(folder / MODEL_FILE)
-    if description["format"] != FORMAT:
-        raise ValueError(f"its format is {description['format']}, and this release reads {FORMAT}")
+    description, network = read_folder(folder, RECOVERY, CALIBRATION)
     return Model(
         description["name"],
         dict(description["trained_for"]),
         {name: float(value) for name, value in description["point_mass"].items()},
         Bounds.from_json(read_json(folder / BOUNDS_FILE)),
-        (folder / NETWORK_FILE).read_bytes() if description["has_network"] else None,
+        network,
         dict(description.get("settings", {})),
     )

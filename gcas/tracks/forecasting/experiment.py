@@ -14,11 +14,17 @@ from gcas.tracks.baselines import Forecaster
 from gcas.tracks.forecasting.examples import Moments, horizons_s, moments
 from gcas.tracks.forecasting.findings import FORMAT, Findings, describe_track
 from gcas.tracks.forecasting.scoring import AXES, scores, worst_moments
-from gcas.tracks.forecasting.training import FORECASTERS, Effort, Fitted, forecaster_names, train_forecasters
+from gcas.tracks.forecasting.training import (
+    FORECASTERS,
+    Effort,
+    Fitted,
+    check_horizon,
+    forecaster_names,
+    train_forecasters,
+)
 from gcas.tracks.forecasting.validation import BOUND_PERCENT, Bound, error_sizes_m
 from gcas.tracks.sampling import LONGEST_TRUTH_STEP_S
 
-SHORTEST_HORIZON_S, LONGEST_HORIZON_S = 0.01, 300.0
 TRAINING_SHARE = 0.6
 
 
@@ -40,8 +46,7 @@ def forecast(
 ) -> Forecasts:
     """Train on the first 60% of a track and score the rest or, given other flights to `train_on`, score all of it."""
     names, effort = forecaster_names(predictors), effort or Effort()
-    if not SHORTEST_HORIZON_S <= horizon_s <= LONGEST_HORIZON_S:
-        raise InputError(f"--horizon must be from {SHORTEST_HORIZON_S} to {LONGEST_HORIZON_S:g} s, not {horizon_s:g}.")
+    check_horizon(horizon_s)
     times_s, onward_row = horizons_s(track, horizon_s), row_at(track, onward_from_s)
     scored = moments(track, times_s)
     if not len(scored.rows):

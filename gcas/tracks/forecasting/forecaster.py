@@ -9,8 +9,10 @@ from scipy.interpolate import make_interp_spline
 
 from gcas.core.compiled import Floats, Floats32
 from gcas.core.errors import InputError
+from gcas.system.prediction.folder import TRACK_FORECAST
 from gcas.system.prediction.forecast_model import ForecastModel, load_forecast_model
 from gcas.system.prediction.inference import Network
+from gcas.tracks.forecasting.cards import save_with_card
 from gcas.tracks.forecasting.features import FEATURES, FINGERPRINT, describe, kind_of
 from gcas.tracks.forecasting.frames import PATH_AXES, mirror_signs
 from gcas.tracks.forecasting.references import References
@@ -66,11 +68,11 @@ class NetworkForecaster:
         return np.array([self._network(window) for window in windows], float).reshape(len(windows), -1, 3)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        self.model.save(Path(folder))
+        save_with_card(self.model, Path(folder))
 
 
 def load_forecaster(folder: str | os.PathLike[str]) -> NetworkForecaster:
-    model = load_forecast_model(Path(folder), FINGERPRINT, _CURE)
+    model = load_forecast_model(Path(folder), TRACK_FORECAST, FINGERPRINT, _CURE)
     try:
         return NetworkForecaster(model)
     except (KeyError, TypeError, ValueError) as error:

@@ -1,28 +1,32 @@
 """Training the model of the "forecast" trigger, on standard encounters flown with the system off."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from rich.console import Console
+from rich.progress import track
 
 from gcas.core.compiled import Floats, Floats32
-from gcas.core.profile import load_profile
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
 from gcas.core.state import CYCLES_PER_S, HISTORY_CYCLES, STATE_DTYPE, States, states_of
+from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
 from gcas.scenario.environment import SensorSettings
 from gcas.simulation.result import FlownRun
-from gcas.studies.kinds import GROUPS
+from gcas.system.prediction.folder import IN_LOOP_FORECAST
 from gcas.system.prediction.forecast import FEATURES, TIMES_S, describe, fingerprint
 from gcas.system.prediction.forecast_model import ForecastModel
 from gcas.system.prediction.inference import Network
 from gcas.tracks.forecasting.examples import mirrored_problem
-from gcas.tracks.forecasting.flights import encounter_flights
-from gcas.tracks.forecasting.training import RECIPE, TUNED
+from gcas.tracks.forecasting.training import RECIPE, TUNED, Effort
 from gcas.tracks.plane import unroll_m
 from gcas.world.sensors import GPS_GRADE, Sensors
 
 _STRIDE_CYCLES = 5
-_FLIGHT_S = 60.0
+_FEWEST_FLIGHTS, _MOST_FLIGHTS = 6, 100_000
 _RANGE_MARGIN = 0.25
 _VALIDATION_SHARE, _TEST_SHARE = 0.05, 0.15
 
@@ -33,15 +37,32 @@ class Examples(NamedTuple):
     straight_errors_m: Floats
 
 
-def train_in_loop(aircraft: str, flights: int, epochs: int, seed: int) -> ForecastModel:
-    """The model holds its mean errors, and those of the arc and the straight line, on further flights."""
+def train_in_loop(
+    profile: Profile,
+    fly: Callable[[int, int], Iterable[FlownRun]],
+    flights: int = 240,
+    epochs: int = 12,
+    seed: int = 100,
+) -> ForecastModel:
+    """The model holds its mean errors, and those of the arc and the straight line, on further flights.
+
+    `fly` takes a count and a seed, and flies so many encounters with the system off.
+    """
+    effort = Effort(epochs, seed=seed)
+    if not _FEWEST_FLIGHTS <= flights <= _MOST_FLIGHTS:
+        raise InputError(f"--flights must be from {_FEWEST_FLIGHTS} to {_MOST_FLIGHTS:,}, not {flights}.")
+    if not can_train():
+        raise InputError(NEEDS_TENSORFLOW)
     from gcas.learning.fitting import fit_network
 
+    def examples(count: int, stream: int) -> Examples:
+        return _examples(track(fly(count, stream), "Flying encounters", count, console=Console(stderr=True)), stream)
+
     counts = [max(round(flights * share), 1) for share in (1, _VALIDATION_SHARE, _TEST_SHARE)]
-    train, valid, test = (_examples(aircraft, count, 3 * seed + part) for part, count in enumerate(counts))
+    train, valid, test = (examples(count, 3 * seed + part) for part, count in enumerate(counts))
     problem = mirrored_problem(train[:2], valid[:2], FEATURES, TIMES_S)
     recipe = replace(RECIPE, units=int(TUNED["units"]), learning_rate=TUNED["learning_rate"], weight_decay=0.1)
-    network = fit_network("c-cla", problem, replace(recipe, epochs=epochs, seed=seed)).network
+    network = fit_network("c-cla", problem, replace(recipe, epochs=effort.epochs, seed=effort.seed)).network
 
     answer = Network(network)
     errors_m = {
@@ -52,6 +73,7 @@ def train_in_loop(aircraft: str, flights: int, epochs: int, seed: int) -> Foreca
     lowest, highest = problem.train_x.min(axis=(0, 1)), problem.train_x.max(axis=(0, 1))
     margin = _RANGE_MARGIN * (highest - lowest)
     settings = {
+        "task": IN_LOOP_FORECAST,
         "range": [(lowest - margin).tolist(), (highest + margin).tolist()],
         "effort": {"flights": flights, "test_flights": counts[-1], "epochs": epochs, "seed": seed},
         "mean_error_m": {
@@ -59,12 +81,11 @@ def train_in_loop(aircraft: str, flights: int, epochs: int, seed: int) -> Foreca
             for name, error_m in errors_m.items()
         },
     }
-    return ForecastModel("c-cla", fingerprint(load_profile(aircraft)), TIMES_S, settings, network)
+    return ForecastModel("c-cla", fingerprint(profile), TIMES_S, settings, network)
 
 
-def _examples(aircraft: str, count: int, seed: int) -> Examples:
+def _examples(flights: Iterable[FlownRun], seed: int) -> Examples:
     rng, rows = np.random.default_rng([seed, 1]), []
-    flights = encounter_flights(GROUPS["standard"], count, seed, mishaps=True, aircraft=aircraft, duration_s=_FLIGHT_S)
     for result in flights:
         states = [cycle.state for cycle in result.cycles[:-1]]
         sensors = Sensors(GPS_GRADE if rng.random() < 0.5 else SensorSettings(), int(rng.integers(2**62)))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from rich import progress
@@ -17,11 +18,13 @@ from gcas.learning.jobs import run_jobs
 from gcas.learning.problem import Problem, Recipe, Trained
 from gcas.learning.tuning import TRIAL_EPOCHS, TRIAL_ROWS, tune
 from gcas.system.prediction.catalogue import NETWORKS
+from gcas.system.prediction.folder import TRACK_FORECAST
 from gcas.system.prediction.forecast_model import ForecastModel
 from gcas.tracks import CleanTrack
 from gcas.tracks.baselines import BASELINES, Forecaster
 from gcas.tracks.forecasting.examples import (
     Moments,
+    horizons_s,
     learning_moments,
     make_problem,
     validation_mask,
@@ -56,6 +59,7 @@ RECIPE = Recipe(
 )
 TUNED = {"units": 56, "learning_rate": 6.7e-3}
 """What CPO chose for `c-cla` on development flights, by the command in docs/forecasting.md."""
+SHORTEST_HORIZON_S, LONGEST_HORIZON_S = 0.01, 300.0
 _MOST_UNITS = 64
 # A short flight is taken in small batches, so that an epoch is still some steps.
 _FEWEST_STEPS, _SMALLEST_BATCH = 25, 16
@@ -84,6 +88,11 @@ class Fitted(NamedTuple):
     record: dict[str, Any]
     """Its settings and, for a network, how training went."""
     bounds: list[Bound]
+
+
+def check_horizon(horizon_s: float) -> None:
+    if not SHORTEST_HORIZON_S <= horizon_s <= LONGEST_HORIZON_S:
+        raise InputError(f"--horizon must be from {SHORTEST_HORIZON_S} to {LONGEST_HORIZON_S:g} s, not {horizon_s:g}.")
 
 
 def forecaster_names(names: Sequence[str]) -> list[str]:
@@ -122,11 +131,33 @@ def train_forecasters(
     }
     if networks := [name for name in names if name in NETWORKS]:
         problem = make_problem(tracks, references, times_s)
+        stored = {"epochs": effort.epochs, "tuning_evaluations": effort.tuning_trials, "seed": effort.seed}
+        made_by = {"task": TRACK_FORECAST, "effort": stored}
         jobs = [partial(_train, name, problem, effort) for name in networks]
         for name, (trained, record) in zip(networks, run_trainings(jobs, effort.workers), strict=True):
-            model = ForecastModel(name, FINGERPRINT, times_s, settings, trained.network)
+            model = ForecastModel(name, FINGERPRINT, times_s, settings | made_by, trained.network)
             fitted[name] = _validated(model, record | {"corrects": references.corrected}, learnt, errors_m)
     return {name: fitted[name] for name in names}
+
+
+def train_on_tracks(
+    tracks: Sequence[CleanTrack],
+    folders: Mapping[str, Path],
+    horizon_s: float = 30.0,
+    tuning_evaluations: int = 0,
+    **effort: Any,
+) -> dict[str, dict[str, Any]]:
+    """Train each named network on the whole of these tracks, save it in its folder, and return its record."""
+    check_horizon(horizon_s)
+    homes = {forecaster_names([name])[0]: folder for name, folder in folders.items()}
+    if baselines := set(homes) - set(NETWORKS):
+        raise InputError(f"--predictors: '{min(baselines)}' needs no training. Name a network, such as c-cla.")
+    times_s = horizons_s(tracks[0], horizon_s)
+    fitted = train_forecasters(tracks, list(homes), times_s, Effort(tuning_trials=tuning_evaluations, **effort))
+    for name, (forecaster, _, _) in fitted.items():
+        assert isinstance(forecaster, NetworkForecaster)
+        forecaster.save(homes[name])
+    return {name: one.record for name, one in fitted.items()}
 
 
 def _validated(
@@ -142,10 +173,10 @@ def _validated(
         fallback = min(rivals_m, key=lambda name: rivals_m[name].mean())
         errors_m = baseline_errors_m[fallback]
     bounds = conformal_bounds(errors_m, model.times_s)
-    settings = model.settings | {"fallback": fallback, "bounds": [bound.model_dump() for bound in bounds]}
     means_m = {name: float(miss_m.mean()) for name, miss_m in (held_rivals_m | {model.name: own_m}).items()}
-    record = record | {"fallback": fallback, "validation_error_m": means_m}
-    return Fitted(NetworkForecaster(replace(model, settings=settings)), record, bounds)
+    validation = {"fallback": fallback, "validation_error_m": means_m}
+    settings = model.settings | validation | {"bounds": [bound.model_dump() for bound in bounds]}
+    return Fitted(NetworkForecaster(replace(model, settings=settings)), record | validation, bounds)
 
 
 def _train(name: str, problem: Problem, effort: Effort) -> tuple[Trained, dict[str, Any]]:
