@@ -10,6 +10,13 @@ from gcas.studies.summary_types import ArmName, BoundUse, ComparisonSummary, Rar
 from gcas.studies.tables import SYSTEM_OFF, TitledTable, number
 
 ACCURACY_TITLE = "The first predicted recovery against the one flown"
+_AIMS = {
+    "impact": ("an impact", ""),
+    "loss": ("a loss", " in a recoverable encounter"),
+    "induced_impact": ("an induced impact", " in a safe flight"),
+    "broken_bound": ("a recovery that breaks its error bound", ""),
+    "stall": ("a stall in a fly-up", ""),
+}
 
 
 def comparison_tables(summary: ComparisonSummary, units: Units = SI) -> list[TitledTable]:
@@ -46,20 +53,22 @@ def rare_tables(summary: RareSummary, units: Units = SI) -> list[TitledTable]:
             f"{entry.probability:.1e}" if entry.probability else "none found",
             "{:.1e} to {:.1e}".format(*entry.interval),
             f"{entry.runs:,}",
+            f"{entry.beyond_saving_share:.0%}" if entry.beyond_saving_share else "-",
+            ", ".join(dict.fromkeys(run.cause.replace("_", " ") for run in entry.failures if run.cause)) or "-",
             next((failure.scenario for failure in entry.failures if failure.scenario), "-"),
             next((run.error or run.outcome for run in entry.failures if run.outcome not in FINISHED), "-"),
         ]
         for entry in summary.results
     ]
-    header = ["Predictor", "Probability", "95% interval", "Runs", "A failure to replay", "Counted as failures too"]
+    header = ["Predictor", "Probability", "95% interval", "Runs", "Beyond saving", "Causes", "A failure to replay"]
+    header.append("Counted as failures too")
     title = f"{summary.title}: the probability of {rare_event(summary, units)}"
     return [TitledTable(title, header, rows).without_empty_columns()]
 
 
 def rare_event(summary: RareSummary, units: Units) -> str:
-    return (
-        f"coming within {units.height.text(summary.clearance_m)} of the ground" if summary.clearance_m else "an impact"
-    )
+    event, flights = _AIMS[summary.aim]
+    return f"coming within {units.height.text(summary.clearance_m)} of the ground{flights}" if summary.clearance_m else event
 
 
 def replay_table(case: int, runs: Sequence[Mapping[str, Any]]) -> TitledTable:

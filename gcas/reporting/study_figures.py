@@ -124,19 +124,19 @@ def drivers_figure(result: StudyResult) -> Figure:
 
 @styled
 def tail_figure(result: RareResult, units: Units = SI) -> Figure:
-    """The lower tail of the clearance, level by level."""
-    figure = new_figure(7, 4.5)
+    """The lower tail of the clearance, or of the margin that led the search, level by level."""
+    figure, summary = new_figure(7, 4.5), result.typed_summary
     axes = figure.subplots()
-    for index, entry in enumerate(result.typed_summary.results):
-        clearances_m, shares = (
-            [level.clearance_m for level in entry.levels],
-            [level.probability for level in entry.levels],
-        )
-        style = series_style(index)
-        axes.plot(units.height(np.array(clearances_m)), shares, label=literal(entry.label, 50), **style)
+    in_metres = any(level.clearance_m is not None for entry in summary.results for level in entry.levels)
+    for index, entry in enumerate(summary.results):
+        left = np.array([level.clearance_m if in_metres else level.margin for level in entry.levels])
+        shares, style = [level.probability for level in entry.levels], series_style(index)
+        axes.plot(units.height(left) if in_metres else left, shares, label=literal(entry.label, 50), **style)
         if entry.probability:
-            axes.vlines(units.height(result.typed_summary.clearance_m), *entry.interval, color=style["color"])
-    axes.set(xlabel=units.height.label("Clearance"), ylabel="Probability of coming this close")
+            axes.vlines(units.height(summary.clearance_m), *entry.interval, color=style["color"])
+    spent = {"broken_bound": "error bound", "stall": "stalling angle of attack"}.get(summary.aim, "buffer")
+    axes.set_xlabel(units.height.label("Clearance") if in_metres else f"Share of the {spent} left")
+    axes.set_ylabel("Probability of coming this close")
     axes.set(ylim=(min(entry.interval[0] or entry.interval[1] for entry in result.typed_summary.results) / 3, 1))
     axes.set(yscale="log")
     return _finished(figure, axes, result.typed_summary.title)

@@ -107,13 +107,15 @@ def rare_page(summary: RareSummary, figures: Sequence[Section], units: Units) ->
     failures = [
         [
             entry.label,
-            run.outcome.replace("_", " "),
+            "induced impact" if run.induced_impact else "loss" if run.loss else run.outcome.replace("_", " "),
+            (run.cause or "-").replace("_", " "),
             words.replay_command(["gcas", "run", run.scenario], summary.own_parts, f"gcas.simulate({run.scenario!r})"),
         ]
         for entry in entries
         for run in [failure for failure in entry.failures if failure.scenario][:_FAILURES_AN_ARM]
     ]
-    replays = Section("Failures", [words.how_to_replay(summary), Table(["Predictor", "Outcome", "Replay"], failures)])
+    header = ["Predictor", "Outcome", "Cause", "Replay"]
+    replays = Section("Failures", [words.how_to_replay(summary), Table(header, failures)])
     return Page(
         title=summary.title,
         subtitle=f"Rare-failure search, {sum(entry.runs for entry in entries):,} runs, seed {summary.seed}",

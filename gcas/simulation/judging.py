@@ -112,9 +112,7 @@ class Judge:
     def as_judged(self, scenario: Scenario) -> Scenario:
         """The scenario, lasting as long as it is judged."""
         with suppress(Exception):  # A run that fails is replayed as it was given, to fail again.
-            cycles = len(self.judge(scenario).result.cycles) - 1
-            least_s = (scenario.gcas.command_flyup_at_s or 0) + 1 / CYCLES_PER_S
-            return scenario.model_copy(update={"duration_s": min(max(cycles / CYCLES_PER_S, least_s), MAX_DURATION_S)})
+            return lasting_as_flown(self.judge(scenario).result)
         return scenario
 
     def _unprotected_flight(self, simulation: ClosedLoop, draws: GivenDraws | None) -> UnprotectedFlight:
@@ -157,6 +155,13 @@ class Judge:
 def _may_answer_warnings(scenario: Scenario) -> bool:
     """Such a pilot leaves the unprotected flight before any fly-up does."""
     return scenario.reaction.warning_delay_s is not None or any(part.kind == "pilot" for part in scenario.own_parts)
+
+
+def lasting_as_flown(result: FlownRun) -> Scenario:
+    """A run's scenario, with the duration for which it was flown."""
+    scenario, flown_s = result.scenario, (len(result.cycles) - 1) / CYCLES_PER_S
+    least_s = (scenario.gcas.command_flyup_at_s or 0) + 1 / CYCLES_PER_S
+    return scenario.model_copy(update={"duration_s": min(max(flown_s, least_s), MAX_DURATION_S)})
 
 
 def _hits_by(flight: UnprotectedFlight, cycle: int) -> bool:

@@ -1,9 +1,9 @@
-"""The probability of a rare failure, searched for over the drawn keys and the wind history."""
+"""The probability of a rare failure, searched for over the drawn keys, the wind, the sensors and the pilot."""
 
 import math
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,36 +12,33 @@ from typing import Any
 import numpy as np
 
 from gcas.core.compiled import Floats
-from gcas.core.errors import InputError
 from gcas.core.folder import SUMMARY_FILE, ResultFolder
-from gcas.core.state import cycle_at
 from gcas.core.storage import reading_stored, replacing
 from gcas.scenario.files import scenario_toml
 from gcas.scenario.schema import Scenario
-from gcas.simulation.loop import simulate
+from gcas.simulation.judging import Judge, Judgement, lasting_as_flown
 from gcas.studies.accuracy import recovery_clearance_m
-from gcas.studies.cases import Arm, arms_of, draw_case, drawn_values, landmark_scenarios, scenario_of
+from gcas.studies.aims import BEYOND_SAVING, FAILED, OTHER_KIND, cause_of, margin
+from gcas.studies.cases import Arm, arms_of
 from gcas.studies.files import STUDY_FILE, StudySource, load_study
 from gcas.studies.fingerprint import fingerprint
 from gcas.studies.folder import claim_for_study, mention_other_release, refusal_to_mix, write_study
 from gcas.studies.inputs import watch_files
+from gcas.studies.kinds import is_over_once_saved
 from gcas.studies.parts import own_parts, part_sources
 from gcas.studies.results import RareResult
 from gcas.studies.rows import describe_failure
 from gcas.studies.runner import Progress, check_start, open_workers
-from gcas.studies.schema import Study
+from gcas.studies.schema import RareSettings
+from gcas.studies.search_space import Point, SearchSpace, Steered
 from gcas.studies.subset import CHAIN_LENGTH, Estimate, Integers, subset_simulation
 from gcas.studies.summary_types import RareEstimate, RareFailure, RareLevel, RareSummary
 from gcas.studies.time_limit import within_limit
 from gcas.studies.workers import CAUSE_OF_DEATH, Workers
-from gcas.world.wind import DRAWS_PER_CYCLE
+from gcas.world.randomness import DRAWS_FILE_KEYS
 
-MAX_DRAWS = 50_000_000
 FAILURES_KEPT = 10
-_JOURNAL, _FAILURES, _WIND_FILE = "margins.npy", "failures", "wind.npy"
-
-Point = tuple[Floats, int]
-"""The draws of the keys and then of the wind, and the number of the case that supplies the rest."""
+_JOURNAL, _FAILURES = "margins.npy", "failures"
 
 
 def estimate_rare_failures(
@@ -52,10 +49,10 @@ def estimate_rare_failures(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> RareResult:
-    """For each arm, the probability that a run comes within `rare.clearance_m` of the ground, or fails to finish."""
+    """For each arm, the probability of the failure that `rare.aim` names, and some flights that show it."""
     study, folder = load_study(source), ResultFolder(Path(out))
     check_start(study)
-    dimensions, results, written = _dimensions(study), [], (STUDY_FILE, _JOURNAL, _FAILURES)
+    space, results, written = SearchSpace(study), [], (STUDY_FILE, _JOURNAL, _FAILURES)
     with (
         closing(open_workers(study, workers, scheduler, study.rare.samples // CHAIN_LENGTH)) as pool,
         claim_for_study(folder, fingerprint(study, pool, {"reaction_time"}), written, RareSummary) as by_other_release,
@@ -66,123 +63,122 @@ def estimate_rare_failures(
             mention_other_release(folder)
             return RareResult.load(folder.path)
         write_study(folder, study)
-        journal = _Journal(study, folder.path / _JOURNAL, pool, progress or (lambda done, total: None))
+        journal = _Journal(space, folder.path / _JOURNAL, pool, progress or (lambda done, total: None))
         for index, arm in enumerate(arms_of(study)):
-            rng = np.random.default_rng(study.seed)
-            search = partial(journal.margins_m, arm)
-            estimate = subset_simulation(search, dimensions, study.rare.samples, study.rare.max_levels, rng)
-            failures = _write_failures(study, arm, estimate, folder.path, f"{_FAILURES}/{index}", pool)
-            results.append(RareEstimate(arm=index, **arm._asdict(), **_describe(study, estimate), failures=failures))
+            rng, first = np.random.default_rng(study.seed), journal.used
+            search = partial(journal.margins, arm)
+            estimate = subset_simulation(search, space.dimensions, study.rare.samples, study.rare.max_levels, rng)
+            failures = _write_failures(space, arm, estimate, folder.path, f"{_FAILURES}/{index}", pool)
+            described = _describe(study.rare, estimate, journal.since(first))
+            results.append(RareEstimate(arm=index, **arm._asdict(), **described, failures=failures))
         parts = part_sources(own_parts(study))
         summary = RareSummary(title=study.title, own_parts=parts, seed=study.seed, results=results, **dict(study.rare))
         summary.write(folder)
     return RareResult(summary, folder.path)
 
 
-def fly_point(study: Study, arm: Arm, point: Point, cause_of_death: str | None = None) -> dict[str, Any]:
-    if cause_of_death:
-        return {"outcome": "error", "min_clearance_m": None, "recovery_clearance_m": None, "error": cause_of_death}
+def margin_at(space: SearchSpace, arm: Arm, point: Point) -> float:
+    """A run that raises an error has failed."""
     try:
-        scenario, wind_draws, _ = _steered(study, arm, point)
-        result = within_limit(study, scenario, partial(simulate, wind_draws=wind_draws))
+        return margin(_judged(space, space.at(point, arm)), space.study.rare)
     except (Exception, SystemExit) as error:
-        return fly_point(study, arm, point, describe_failure(error))
-    run = {key: result.summary[key] for key in ("outcome", "min_clearance_m")}
-    return run | {"recovery_clearance_m": recovery_clearance_m(result), "error": None}
+        describe_failure(error)  # This stops the search if the trouble is the machine's.
+        return FAILED
 
 
-def _margin_m(run: dict[str, Any], failing_m: float) -> float:
-    """Short of failure the recovery's clearance leads the search, which a low but harmless entry would lead astray."""
-    if run["outcome"] != "no_impact":
-        return -math.inf
-    least_m: float = run["min_clearance_m"]
-    return (least_m if least_m <= failing_m else run["recovery_clearance_m"] or least_m) - failing_m
+def failure_at(space: SearchSpace, arm: Arm, point: Point) -> tuple[RareFailure, Steered | None]:
+    """What went wrong, and the flight that shows it. There is none if the draws make no valid scenario."""
+    steered = None
+    try:
+        steered = space.at(point, arm)
+        judgement = _judged(space, steered)
+        result = judgement.result
+        failure = RareFailure(
+            **{key: result.summary[key] for key in ("outcome", "end_s", "min_clearance_m")},
+            recovery_clearance_m=recovery_clearance_m(result),
+            loss=judgement.loss,
+            induced_impact=judgement.induced,
+            cause=cause_of(result, space.study.rare),
+        )
+        return failure, steered._replace(scenario=lasting_as_flown(result))
+    except (Exception, SystemExit) as error:
+        return RareFailure(outcome="error", error=describe_failure(error)), steered
+
+
+def _judged(space: SearchSpace, steered: Steered) -> Judgement:
+    # No flight stays above an infinite clearance, so none is flown on to find out whether a fly-up was a nuisance.
+    judge = Judge(False, math.inf, whole_duration=not is_over_once_saved(steered.case.kind))
+    return within_limit(space.study, steered.scenario, partial(judge.judge, draws=steered.draws))
 
 
 class _Journal:
     """The search is a function of its seed and of the margins, so keeping those in order is enough to resume it."""
 
-    def __init__(self, study: Study, path: Path, pool: Workers, progress: Progress) -> None:
-        self._study, self._path, self._pool, self._progress = study, path, pool, progress
+    def __init__(self, space: SearchSpace, path: Path, pool: Workers, progress: Progress) -> None:
+        self._space, self._path, self._pool, self._progress = space, path, pool, progress
         with reading_stored(path, "Delete it, and the search will start again."):
-            self._margins_m: list[float] = np.load(path).tolist() if path.exists() else []
-        self._used, self._check_files = 0, watch_files(study)
+            self._margins: list[float] = np.load(path).tolist() if path.exists() else []
+        self.used, self._check_files = 0, watch_files(space.study)
 
-    def margins_m(self, arm: Arm, draws: Floats, numbers: Integers) -> Floats:
-        first, self._used = self._used, self._used + len(draws)
-        points = list(zip(draws, numbers.tolist(), strict=True))[len(self._margins_m) - first :]
+    def margins(self, arm: Arm, draws: Floats, numbers: Integers) -> Floats:
+        first, self.used = self.used, self.used + len(draws)
+        points = list(zip(draws, numbers.tolist(), strict=True))[len(self._margins) - first :]
         try:
-            for run in _fly_points(self._study, arm, points, self._pool):
-                self._margins_m.append(_margin_m(run, self._study.rare.clearance_m))
-                self._progress(len(self._margins_m), self._used)
+            for found in self._pool.map(partial(margin_at, self._space, arm), points, len(points), lambda _: FAILED):
+                self._margins.append(found)
+                self._progress(len(self._margins), self.used)
         finally:
             self._check_files()
             with replacing(self._path) as scratch:
-                np.save(scratch, self._margins_m)
-        return np.array(self._margins_m[first : self._used])
+                np.save(scratch, self._margins)
+        return self.since(first)
+
+    def since(self, first: int) -> Floats:
+        return np.array(self._margins[first : self.used])
 
 
-def _fly_points(study: Study, arm: Arm, points: list[Point], pool: Workers) -> Iterator[dict[str, Any]]:
-    work = partial(fly_point, study, arm)
-    return pool.map(work, points, len(points), partial(work, cause_of_death=CAUSE_OF_DEATH))
-
-
-def _dimensions(study: Study) -> int:
-    gusty = [
-        scenario
-        for scenario in landmark_scenarios(study)
-        if study.encounters or scenario.wind.turbulence != "none" or scenario.wind.noise_sigma_mps
-    ]
-    if any(scenario.wind.draws_file for scenario in gusty):
-        raise InputError("wind.draws_file: the search steers the wind itself. Leave this key out.")
-    cycles = max((cycle_at(scenario.duration_s) + 1 for scenario in gusty), default=0)
-    dimensions = len(draw_case(study, 0).draws) + DRAWS_PER_CYCLE * cycles
-    if dimensions * study.rare.samples > MAX_DRAWS:
-        raise InputError(
-            f"rare.samples: {study.rare.samples:,} wind histories this long are {dimensions * study.rare.samples:,} "
-            f"draws; the limit is {MAX_DRAWS:,}. Shorten duration_s, or take fewer samples."
-        )
-    return dimensions
-
-
-def _steered(study: Study, arm: Arm, point: Point) -> tuple[Scenario, Floats, dict[str, Any]]:
-    case = draw_case(study, point[1])
-    key_draws, wind_draws = np.split(point[0], [len(case.draws)])
-    case = case._replace(draws=dict(zip(case.draws, key_draws.tolist(), strict=True)))
-    return scenario_of(study, case, arm), wind_draws.reshape(-1, DRAWS_PER_CYCLE), drawn_values(study, case)
-
-
-def _describe(study: Study, estimate: Estimate) -> dict[str, Any]:
+def _describe(rare: RareSettings, estimate: Estimate, margins: Floats) -> dict[str, Any]:
+    levels = [level for level in estimate.levels if level.margin < OTHER_KIND / 2]
     return {
         "probability": estimate.probability,
         "relative_error": estimate.relative_error,
         "interval": list(estimate.interval),
         "runs": estimate.runs,
+        "runs_to_first_failure": int(np.argmax(margins <= 0)) + 1 if estimate.probability else None,
+        "beyond_saving_share": float(np.mean(margins[: rare.samples // CHAIN_LENGTH * CHAIN_LENGTH] == BEYOND_SAVING)),
         "levels": [
-            RareLevel(clearance_m=level.margin + study.rare.clearance_m, probability=level.probability)
-            for level in estimate.levels
+            RareLevel(clearance_m=level.margin + rare.clearance_m, probability=level.probability)
+            if rare.clearance_m
+            else RareLevel(margin=level.margin, probability=level.probability)
+            for level in levels
         ],
     }
 
 
 def _write_failures(
-    study: Study, arm: Arm, estimate: Estimate, folder: Path, inner: str, pool: Workers
+    space: SearchSpace, arm: Arm, estimate: Estimate, folder: Path, inner: str, pool: Workers
 ) -> list[RareFailure]:
-    """Each is a scenario file, with the wind history that made it fail."""
+    def fatal(point: Point) -> tuple[RareFailure, Steered]:
+        return RareFailure(outcome="error", error=CAUSE_OF_DEATH), space.at(point, arm)
+
     shutil.rmtree(folder / inner, ignore_errors=True)
     points = list(zip(estimate.failing_draws, estimate.failing_labels.tolist(), strict=True))[:FAILURES_KEPT]
     failures = []
-    for index, (point, run) in enumerate(zip(points, _fly_points(study, arm, points, pool), strict=True)):
-        try:
-            scenario, wind_draws, values = _steered(study, arm, point)
-        except InputError:  # The draws make no valid scenario, and the run's error says why.
-            failures.append(RareFailure(**run))
-            continue
-        place = f"{inner}/{index}"
-        (folder / place).mkdir(parents=True)
-        if len(wind_draws):
-            np.save(folder / place / _WIND_FILE, wind_draws)
-            scenario = scenario.model_copy(update={"wind": scenario.wind.model_copy(update={"draws_file": _WIND_FILE})})
-        (folder / place / "scenario.toml").write_text(scenario_toml(scenario), encoding="utf-8")
-        failures.append(RareFailure(**run, scenario=f"{place}/scenario.toml", drawn=values))
+    for index, (failure, steered) in enumerate(pool.map(partial(failure_at, space, arm), points, len(points), fatal)):
+        if steered:
+            _write_scenario(steered, folder / inner / str(index))
+            replay = {"scenario": f"{inner}/{index}/scenario.toml", "kind": steered.case.kind, "drawn": steered.values}
+            failure = failure.model_copy(update=replay)
+        failures.append(failure)
     return failures
+
+
+def _write_scenario(steered: Steered, folder: Path) -> None:
+    """With the draws that made it fail beside it."""
+    folder.mkdir(parents=True)
+    tables = steered.scenario.model_dump()
+    for source, draws in steered.draws.items():
+        table, key = DRAWS_FILE_KEYS[source]
+        tables[table][key] = f"{source}_draws.npy"
+        np.save(folder / tables[table][key], draws)
+    (folder / "scenario.toml").write_text(scenario_toml(Scenario.model_validate(tables)), encoding="utf-8")

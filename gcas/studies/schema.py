@@ -13,6 +13,7 @@ MAX_ROWS = 10_000_000
 MAX_ARMS = 1000
 
 RateName = Literal["protection", "impact", "induced_impact", "nuisance"]
+Aim = Literal["impact", "loss", "induced_impact", "broken_bound", "stall"]
 
 
 def _as_list(value: Any) -> Any:
@@ -38,12 +39,20 @@ class StopSettings(Settings):
 class RareSettings(Settings):
     """The search for rare failures, which `gcas study --rare` runs."""
 
-    samples: int = Field(1000, ge=50, le=20_000)
+    aim: Annotated[Aim, any_spelling(Aim)] = "impact"
+    """The failure to look for. An "impact" is a loss or an induced impact."""
+    samples: int = Field(200, ge=50, le=20_000)
     """Runs at each level. Each level is about ten times rarer than the last."""
     max_levels: int = Field(8, ge=1, le=20)
     """Give up after this many levels, and report an upper bound."""
     clearance_m: float = Field(0.0, ge=0)
     """A run fails if it comes this close to the ground. By default only an impact does."""
+
+    @model_validator(mode="after")
+    def _clearance_suits_the_aim(self) -> Self:
+        if self.clearance_m and self.aim in ("broken_bound", "stall"):
+            raise ValueError(f"a clearance has no meaning when the aim is '{self.aim}'. Leave it out.")
+        return self
 
 
 class RequireSettings(Settings):

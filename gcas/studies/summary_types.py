@@ -192,12 +192,20 @@ class ComparisonSummary(Summary):
 
 
 class RareLevel(SummaryPart):
-    clearance_m: float
+    clearance_m: float | None = None
+    """Given if the search was for a clearance."""
+    margin: float | None = None
+    """Given otherwise: the share of the buffer, the bound or the angle of attack that was left."""
     probability: float
 
 
 class RareFailure(SummaryPart):
     outcome: str
+    cause: str | None = None
+    loss: bool | None = None
+    induced_impact: bool | None = None
+    kind: str | None = None
+    end_s: float | None = None
     min_clearance_m: float | None = None
     recovery_clearance_m: float | None = None
     error: str | None = None
@@ -211,6 +219,9 @@ class RareEstimate(ArmName):
     relative_error: float | None = None
     interval: Interval
     runs: int
+    runs_to_first_failure: int | None = None
+    beyond_saving_share: float | None = None
+    """The share of the first, unsteered runs that were left out."""
     levels: list[RareLevel] = []
     failures: list[RareFailure] = []
 
@@ -218,6 +229,7 @@ class RareEstimate(ArmName):
 class RareSummary(Summary):
     type: str = "rare-failure search"
     seed: int
+    aim: str = "impact"
     samples: int
     max_levels: int
     clearance_m: float = 0.0
