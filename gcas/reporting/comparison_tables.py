@@ -68,7 +68,11 @@ def rare_tables(summary: RareSummary, units: Units = SI) -> list[TitledTable]:
 
 def rare_event(summary: RareSummary, units: Units) -> str:
     event, flights = _AIMS[summary.aim]
-    return f"coming within {units.height.text(summary.clearance_m)} of the ground{flights}" if summary.clearance_m else event
+    return (
+        f"coming within {units.height.text(summary.clearance_m)} of the ground{flights}"
+        if summary.clearance_m
+        else event
+    )
 
 
 def replay_table(case: int, runs: Sequence[Mapping[str, Any]]) -> TitledTable:

@@ -9,6 +9,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
 from typing import TypeVar
 
 from gcas.scenario.schema import Scenario
@@ -17,6 +19,21 @@ from gcas.studies.schema import Study
 Answer = TypeVar("Answer")
 
 _START_S, _PER_SECOND_FLOWN_S = 120.0, 5.0
+_caller = threading.local()
+
+
+class _Flyer(threading.Thread):
+    """It never ends: as a thread ends, JSBSim frees that thread's logger without Python's lock, and may crash."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self.start()
+
+    def run(self) -> None:
+        while True:
+            with suppress(SystemExit):
+                self.jobs.get()()
 
 
 def within_limit(study: Study, scenario: Scenario, fly: Callable[[Scenario], Answer]) -> Answer:
@@ -30,12 +47,13 @@ def within_limit(study: Study, scenario: Scenario, fly: Callable[[Scenario], Ans
         except BaseException as error:
             answer.set_exception(error)
 
-    thread = threading.Thread(target=contextvars.copy_context().run, args=(attempt,), daemon=True)
+    if not ((thread := getattr(_caller, "flyer", None)) and thread.is_alive()):
+        thread = _caller.flyer = _Flyer()
     # Compiled code can hang without ever yielding to this thread. Then the worker ends itself, and is replaced.
     if in_worker := multiprocessing.parent_process() is not None:
         faulthandler.dump_traceback_later(_START_S + 2 * limit_s, exit=True, file=2)
     try:
-        thread.start()
+        thread.jobs.put(partial(contextvars.copy_context().run, attempt))
         with suppress(TimeoutError):
             answer.exception(limit_s)
         if answer.done():
@@ -44,6 +62,7 @@ def within_limit(study: Study, scenario: Scenario, fly: Callable[[Scenario], Ans
         if in_worker:
             faulthandler.cancel_dump_traceback_later()
         if not answer.done() and thread.ident:  # An endless loop must not go on taking a core.
+            _caller.flyer = None
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
     message = f"The run had not ended after {limit_s:g} s. If it is only slow, raise the study's time_limit_s."
     print(message, file=sys.stderr)

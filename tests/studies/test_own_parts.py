@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import sys
-import threading
 import time
 
 import pytest
@@ -60,12 +59,11 @@ def test_a_run_that_hangs_becomes_an_error_row(brief, run, register, arc):
 
     register("mine", Hanging)
     gcas.simulate(gcas.load_scenario(brief["scenario"], {"gcas.predictor": "mine"}))  # Compiling takes time too.
-    threads = threading.active_count()
     vary = {"start.altitude_agl_m": {"sweep": [5000, 8000, 6000]}}
     rows = run(brief | {"predictors": ["mine"], "runs": 1, "vary": vary, "time_limit_s": 1}).runs
     assert rows["outcome"].tolist() == ["no_impact", "error", "no_impact"]
     assert "time_limit_s" in rows["error"][1]
-    assert threading.active_count() <= threads
+    assert not any(frame.f_code is Hanging.predict.__code__ for frame in sys._current_frames().values())
 
 
 def test_the_command_on_a_studys_page_flies_one_arm_with_the_users_predictor(dive, run, command, arc, monkeypatch):
