@@ -15,7 +15,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "dive": _STEERED | {"flight_path_deg": -30.0, "bank_deg": 0.0},
     "climb": _STEERED | {"flight_path_deg": None, "bank_deg": 0.0},
     "overbank": _STEERED | {"bank_deg": 120.0},
-    "loop": _STEERED,
+    "loop": _STEERED | {"bottom_msl_m": None},
     "oblique_loop": _STEERED | {"tilt_deg": 45.0},
     "steep_climbing_turn": _STEERED | {"bank_deg": None, "flight_path_deg": None},
     "follow_terrain": _STEERED | {"height_m": 152.4, "waypoints": ()},
@@ -27,7 +27,7 @@ _USUAL_CLIMB_DEG = {"climb": 20.0, "steep_climbing_turn": 20.0}
 _MOST_USUAL_SHARE_OF_LIMIT, _GENTLE_CLIMB_DEG = 0.8, 5.0
 ENDINGS = (
     "until_below_agl_m", "until_above_agl_m", "until_below_kcas", "until_above_kcas", "until_heading_deg",
-    "until_range_m",
+    "until_range_m", "until_below_msl_m",
 )  # fmt: skip
 _COMMON_KEYS = ("fly", "duration_s", "throttle", "override", *ENDINGS)
 _FINITE = ("dive", "climb", "overbank", "loop", "oblique_loop", "steep_climbing_turn")
@@ -53,6 +53,8 @@ class PilotSettings(Settings):
     """The entry ends at this height above the ground or lower. Of several endings, the first to be met counts."""
     until_above_agl_m: float | None = Field(None, ge=0)
     """It ends at this height above the ground or higher."""
+    until_below_msl_m: float | None = None
+    """It ends at this altitude above sea level or lower."""
     until_below_kcas: float | None = Field(None, gt=0)
     """It ends at this airspeed or slower."""
     until_above_kcas: float | None = Field(None, gt=0)
@@ -69,6 +71,8 @@ class PilotSettings(Settings):
     """The path angle of a dive, climb or climbing turn, positive upward."""
     tilt_deg: float | None = Field(None, ge=-90, le=90)
     """How far the plane of an oblique loop leans to the right of vertical."""
+    bottom_msl_m: float | None = None
+    """On the way down a loop, the pilot eases the pull, or adds up to 30%, so as to come out at this altitude."""
     height_m: float | None = Field(None, ge=15, le=5000)
     """The height above the ground at which to follow terrain."""
     waypoints: tuple[Waypoint, ...] | None = Field(None, max_length=1000)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gcas.core.atmosphere import air_at, calibrated_airspeed_kcas
-from gcas.core.profile import Limits, Profile
+from gcas.core.profile import Profile
 from gcas.core.units import MPS_PER_KT
 from gcas.studies.encounter_pilots import script_of
 from gcas.studies.encounter_starts import Draws, start_of
-from gcas.studies.kinds import AEROBATIC, Kind
+from gcas.studies.kinds import Kind
 from gcas.studies.variation import between, one_of
 from gcas.world.terrain import Terrain
 
@@ -28,11 +28,6 @@ _EAST_STEP, _SOUTH_STEP = 0.7548776662466927, 0.5698402909980532
 _MOST_PLACES = 100
 _UNDER_CEILING_M = 1.0
 _COLDEST_OFFSET_C = -50.0
-
-
-def flyable(kinds: Sequence[Kind], limits: Limits) -> Sequence[Kind]:
-    """The kinds that an aircraft can fly. If it can fly none they all stay, to be refused with the reason."""
-    return [kind for kind in kinds if limits.aerobatic or kind not in AEROBATIC] or kinds
 
 
 def draw_encounter(kind: Kind, draws: Draws, terrain: Terrain, profile: Profile) -> dict[str, Any]:

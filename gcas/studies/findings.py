@@ -12,6 +12,7 @@ from gcas.simulation.result import FlownRun
 from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M
 from gcas.studies.accuracy import bound_margin_m, prediction_errors, recovery_clearance_m
 from gcas.studies.kinds import Kind, is_over_once_saved
+from gcas.studies.missions import MISSIONS
 from gcas.studies.schema import Study
 
 _KEPT = (
@@ -22,8 +23,17 @@ _KEPT = (
 
 def judge_for(study: Study, kind: Kind | None, reaction_time: bool = True) -> Judge:
     """The judge of one case of a study, whose kind is None unless it was drawn from `encounters`."""
-    clearance_m = NUISANCE_CLEARANCE_M if study.nuisance_clearance_m is None else study.nuisance_clearance_m
-    return Judge(reaction_time and study.reaction_time, clearance_m, whole_duration=not is_over_once_saved(kind))
+    return Judge(
+        reaction_time and study.reaction_time,
+        nuisance_clearance_m(study, kind),
+        whole_duration=not is_over_once_saved(kind),
+    )
+
+
+def nuisance_clearance_m(study: Study, kind: Kind | None) -> float:
+    if study.nuisance_clearance_m is not None:
+        return study.nuisance_clearance_m
+    return MISSIONS[kind].nuisance_clearance_m if kind in MISSIONS else NUISANCE_CLEARANCE_M
 
 
 def findings(judgement: Judgement) -> dict[str, Any]:

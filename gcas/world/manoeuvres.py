@@ -25,11 +25,12 @@ from gcas.core.units import GRAVITY_MPS2
 _STICK, _HOLD_PATH, _OVERBANK, _LOOP, _CLIMBING_TURN, _FOLLOW_PLAN, _WITHIN_LIMITS = range(7)
 _MANOEUVRE = floats_named(
     "flight_path_rad bank_rad load_factor_g climb_mps2 pitch_stick roll_stick throttle airspeed_kcas "
-    "drift_rad turned_rad side entry_track_rad steepest_rad slowest_kcas fastest_kcas",
+    "drift_rad turned_rad side entry_track_rad steepest_rad slowest_kcas fastest_kcas bottom_msl_m",
     *((name, float, 3) for name in ("normal", "entry_path", "entry_inward")),
     ("kind", int),
     ("keeps_airspeed", bool),
     ("complete", bool),
+    ("eases_roll", bool),
 )
 Manoeuvre = Boxed
 """What the pilot is doing, and how far it has got."""
@@ -39,7 +40,7 @@ _DRIFT_GAIN_PER_S = 0.15
 _PLANE_GAIN_PER_S = 0.5
 _THROTTLE_PER_KCAS = 0.04
 _ARRIVED_RAD = math.radians(2)
-_GENTLE_PUSH_G = -1.0
+_GENTLE_PUSH_G, _MOST_TIGHTENED = -1.0, 1.3
 _KNIFE_EDGE = math.sqrt(0.02)
 MAX_FOLLOWING_BANK_RAD = math.radians(50)
 _SPARING_SHARE, _GENTLE_ROLL_RAD, _LEAST_FOLLOWING_G = 0.9, 0.12, 0.15
@@ -62,7 +63,7 @@ def overbank(bank_rad: float, load_factor_g: float) -> Manoeuvre:
     return boxed(_MANOEUVRE, kind=_OVERBANK, bank_rad=bank_rad, load_factor_g=load_factor_g)
 
 
-def loop(entry: Axes, tilt_rad: float, load_factor_g: float) -> Manoeuvre:
+def loop(entry: Axes, tilt_rad: float, load_factor_g: float, bottom_msl_m: float | None = None) -> Manoeuvre:
     """A steady pull in a plane that leans `tilt_rad` from the vertical. Complete after a whole turn."""
     _, path, _, wing = entry
     level = unit(cross((0.0, 0.0, 1.0), path)) if bank_relevance(path) else wing
@@ -75,6 +76,7 @@ def loop(entry: Axes, tilt_rad: float, load_factor_g: float) -> Manoeuvre:
         normal=normal,
         entry_path=path,
         entry_inward=cross(normal, path),
+        bottom_msl_m=math.nan if bottom_msl_m is None else bottom_msl_m,
         load_factor_g=load_factor_g,
     )
 
@@ -92,9 +94,9 @@ def climbing_turn(state: State, flight_path_rad: float, bank_rad: float | None, 
     )
 
 
-def follow_plan(max_load_factor_g: float) -> Manoeuvre:
+def follow_plan(max_load_factor_g: float, eases_roll: bool) -> Manoeuvre:
     """The `bank_rad` and the vertical acceleration `climb_mps2` that someone else keeps setting."""
-    return boxed(_MANOEUVRE, kind=_FOLLOW_PLAN, load_factor_g=max_load_factor_g)
+    return boxed(_MANOEUVRE, kind=_FOLLOW_PLAN, load_factor_g=max_load_factor_g, eases_roll=eases_roll)
 
 
 def within_limits(wanted: Controls, limits: Limits) -> Manoeuvre:
@@ -176,7 +178,13 @@ def _loop(plan: Record, state: Record, axes: Axes) -> tuple[float, float]:
     lean = clip(sideways_g / max(state.load_factor_g, 2.0), -0.7, 0.7)
     wanted = combine(cross(plan.normal, path), math.sqrt(1.0 - lean * lean), plan.normal, lean)
     roll_rad = math.atan2(dot(wanted, wing), dot(wanted, lift))
-    return roll_rad, 1.0 + (plan.load_factor_g - 1.0) * max(math.cos(roll_rad), 0.0)
+    load_factor_g, level = plan.load_factor_g, math.sqrt(path[0] ** 2 + path[1] ** 2)
+    if path[2] > 0.0 and state.altitude_msl_m > plan.bottom_msl_m:
+        # The pull of the circle that levels out at the bottom, at the speed of half-way down.
+        level, fall_m = math.copysign(level, -lift[2]), state.altitude_msl_m - plan.bottom_msl_m
+        circling_g = (1.0 - level) * (speed_mps**2 / (GRAVITY_MPS2 * fall_m) + 1.0)
+        load_factor_g = clip(level + circling_g, 1.5, _MOST_TIGHTENED * load_factor_g)
+    return roll_rad, 1.0 + (load_factor_g - 1.0) * max(math.cos(roll_rad), 0.0)
 
 
 @kernel
@@ -197,8 +205,8 @@ def _follow_plan(plan: Record, state: Record, axes: Axes) -> tuple[float, float]
     # The ground comes before the route: a turn gets only the lift that the climb can spare.
     most_bank_rad = math.acos(clip(upward_g / (_SPARING_SHARE * plan.load_factor_g), 0.0, 1.0))
     roll_rad = roll_error_rad(lift, wing, clip(plan.bank_rad, -most_bank_rad, most_bank_rad))
-    if abs(state.bank_rad) < 1.2 * MAX_FOLLOWING_BANK_RAD:
-        # Near the ground a pilot eases into a roll.
+    if plan.eases_roll and abs(state.bank_rad) < 1.2 * MAX_FOLLOWING_BANK_RAD:
+        # Near the ground a fighter's pilot eases into a roll.
         most_rad = min(0.02 + 0.4 * abs(state.roll_rate_radps), _GENTLE_ROLL_RAD)
         roll_rad = clip(roll_rad, -most_rad, most_rad)
     wanted_g = upward_g / max(-lift[2], 0.3)

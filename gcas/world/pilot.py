@@ -25,7 +25,7 @@ from gcas.world.manoeuvres import Manoeuvre, fly_manoeuvre
 from gcas.world.own_pilot import OwnPilot
 from gcas.world.random_stick import DRAWS_PER_MOVE, RandomMoves
 from gcas.world.randomness import Draws
-from gcas.world.terrain_following import FollowTerrain
+from gcas.world.terrain_following import Follower
 
 _LOOPS = ("loop", "oblique_loop")
 _INTERRUPTIBLE = (*_LOOPS, "steep_climbing_turn", "overbank")
@@ -109,7 +109,11 @@ class ScriptedPilot:
             (state.airspeed_kcas, entry.until_above_kcas),
             (math.hypot(*offset_m), entry.until_range_m),
         )
-        falling = (height_m, entry.until_below_agl_m), (state.airspeed_kcas, entry.until_below_kcas)
+        falling = (
+            (height_m, entry.until_below_agl_m),
+            (state.altitude_msl_m, entry.until_below_msl_m),
+            (state.airspeed_kcas, entry.until_below_kcas),
+        )
         return (
             turned_through
             or any(limit is not None and value >= limit for value, limit in rising)
@@ -121,8 +125,8 @@ class ScriptedPilot:
         self._began_s, self._began, self._heading_rad = time_s, state, state.heading_rad
         self._has_condition = entry.has_condition
         self._may_end = bool(self._remaining or entry.duration_s or self._has_condition)
-        self._inner_loop = inner_loop(self._profile, damped=bool(entry.within_limits))
-        self._follower: FollowTerrain | None = None
+        self._inner_loop = inner_loop(self._profile, damped=entry.within_limits or entry.fly == "follow_terrain")
+        self._follower: Follower | None = None
         self._own: OwnPilot | None = None
         self._manoeuvre = self._with_throttle(self._plan(entry, state))
         if entry.fly == "random_stick":
@@ -144,13 +148,13 @@ class ScriptedPilot:
             case "overbank":
                 return manoeuvres.overbank(bank_rad, load_factor_g)
             case "loop" | "oblique_loop":
-                return manoeuvres.loop(axes, math.radians(entry.tilt_deg or 0), load_factor_g)
+                return manoeuvres.loop(axes, math.radians(entry.tilt_deg or 0), load_factor_g, entry.bottom_msl_m)
             case "steep_climbing_turn":
                 return manoeuvres.climbing_turn(
                     state, path_rad, None if entry.bank_deg is None else bank_rad, load_factor_g
                 )
             case "follow_terrain":
-                self._follower = FollowTerrain(entry.waypoints or (), entry.height_m or 0.0, load_factor_g)
+                self._follower = Follower(self._profile, entry.waypoints or (), entry.height_m or 0.0, load_factor_g)
                 return self._follower.manoeuvre
             case "stick":
                 return manoeuvres.hold_stick(

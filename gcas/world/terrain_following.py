@@ -1,4 +1,4 @@
-"""A pilot who follows the ground along a route, pushing to no less than 0 g."""
+"""A pilot who follows the ground along a route. A fighter's pulls over it, and pushes to no less than 0 g."""
 
 import math
 from collections.abc import Sequence
@@ -12,10 +12,12 @@ from gcas.core.geometry import (
     offset_to_degrees,
     wrap_rad,
 )
+from gcas.core.profile import Profile
 from gcas.core.state import CYCLE_S, State
 from gcas.core.surface import Patch, grid_position, height_at
 from gcas.core.units import GRAVITY_MPS2
 from gcas.scenario.pilot import Waypoint
+from gcas.world.gentle_following import follow_gently, gentle_pilot
 from gcas.world.manoeuvres import MAX_FOLLOWING_BANK_RAD, follow_plan
 
 _LOOK_AHEAD_S = 16.0
@@ -24,33 +26,41 @@ _RESPONSE_S = 1.0
 _PLANNED_PULL_G = 1.55
 _PLANNED_SHARE_OF_PULL = 0.55
 _PLANNED_PUSH_G = 0.8
-_LOWEST_CREST_SHARE = 0.6
+_LOWEST_CREST_SHARE, _LOWEST_SHAVED_M = 0.6, 46.0
 _CREST_DRIFT_PER_S = 0.02
 _ARRIVED_S = 10.0
 _STRAIGHT_RAD = 0.003
 
 
-class FollowTerrain:
-    def __init__(self, waypoints: Sequence[Waypoint], height_m: float, max_load_factor_g: float) -> None:
-        self.manoeuvre, self._waypoints, self._height_m = follow_plan(max_load_factor_g), waypoints, height_m
+class Follower:
+    def __init__(
+        self, profile: Profile, waypoints: Sequence[Waypoint], height_m: float, max_load_factor_g: float
+    ) -> None:
+        self.manoeuvre = follow_plan(max_load_factor_g, eases_roll=profile.limits.aerobatic)
+        self._waypoints, self._height_m = waypoints, height_m
         self._pull_g = min(_PLANNED_PULL_G, _PLANNED_SHARE_OF_PULL * (max_load_factor_g - 1.0))
         self._leg, self._crest_share = 0, 0.8
+        self._gentle = None if profile.limits.aerobatic else gentle_pilot(profile, height_m)
 
     def observe(self, state: State, patch: Patch) -> None:
         """Plan the next cycle."""
-        self.manoeuvre["bank_rad"], self.manoeuvre["climb_mps2"] = self._look_ahead(state, patch)
+        turn_rad, plan = self._turn_to_route_rad(state), self.manoeuvre
+        plan["bank_rad"], plan["climb_mps2"] = (
+            self._look_ahead(state, patch, turn_rad)
+            if self._gentle is None
+            else follow_gently(self._gentle, state, patch, turn_rad)
+        )
 
-    def _look_ahead(self, state: State, patch: Patch) -> tuple[float, float]:
+    def _look_ahead(self, state: State, patch: Patch, turn_rad: float) -> tuple[float, float]:
         """The bank and the vertical acceleration to fly for the next cycle."""
-        position, turn_rad = state.position, self._turn_to_route_rad(state)
         velocity = (state.north_mps, state.east_mps, state.down_mps)
         # Valleys cannot be followed to the bottom, so crests are shaved until half the flight is below the set height.
         too_high = state.altitude_msl_m - patch.height_m(state.latitude_deg, state.longitude_deg) > self._height_m
         drift = _CREST_DRIFT_PER_S * CYCLE_S * (-1.0 if too_high else 1.0)
         self._crest_share = clip(self._crest_share + drift, _LOWEST_CREST_SHARE, 1.0)
-        crest_m = self._crest_share * self._height_m
+        crest_m = max(self._crest_share * self._height_m, min(self._height_m, _LOWEST_SHAVED_M))
         climb_mps2 = _needed_climb_mps2(
-            patch.heights_m, patch.to_grid, position, velocity, turn_rad, crest_m, self._pull_g
+            patch.heights_m, patch.to_grid, state.position, velocity, turn_rad, crest_m, self._pull_g
         )
         return clip(3.0 * turn_rad, -MAX_FOLLOWING_BANK_RAD, MAX_FOLLOWING_BANK_RAD), climb_mps2
 
