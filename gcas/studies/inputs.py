@@ -14,7 +14,8 @@ from gcas.scenario.schema import DEFAULT_PREDICTOR, Scenario
 from gcas.studies.cases import landmark_scenarios
 from gcas.studies.schema import Study
 from gcas.system.prediction import forecast
-from gcas.system.prediction.model import BOUNDS_FILE, MODEL_FILE, NETWORK_FILE
+from gcas.system.prediction.folder import MODEL_FILE, NETWORK_FILE
+from gcas.system.prediction.model import BOUNDS_FILE
 from gcas.world.terrain.sources import open_source
 from gcas.world.terrain.terrain import Terrain
 from gcas.world.terrain.tiles import FileTile
