@@ -26,7 +26,7 @@ TUNING_FILE, WORK_FOLDER = "tuning.json", ".work"
 FLIGHTS, EPOCHS = 50000, 37
 MOST_UNITS = 96
 """More would take one prediction past the cost of six JSBSim steps."""
-RECIPE = Recipe(quadratic_within=0.2)
+RECIPE = Recipe(quadratic_within=0.05)
 _USUAL_TRIALS = 24
 _LENDER = "f16"
 
