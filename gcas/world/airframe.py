@@ -1,20 +1,40 @@
 """Loading a JSBSim model so that it opens no socket, writes no file and computes nothing that flight does not need."""
 
+import re
 import tempfile
-from functools import lru_cache
+from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 from typing import Any
 from xml.etree import ElementTree
 
 import jsbsim
+from cachetools import LRUCache
 
-from gcas.core.errors import InputError, suggest
-from gcas.core.profile import Correction, Profile
-from gcas.core.settings import same_name
+from gcas.core.errors import InputError
+from gcas.core.profile import Profile
 from gcas.world.alterations import correct, make_adjustable
 from gcas.world.factoring import factor_axes
+from gcas.world.model_files import MAIN, main_file, read_model, written_files
 
 _UNUSED_MODELS = ("FGGroundReactions", "FGBuoyantForces", "FGInput", "FGOutput")
+_prepared: LRUCache[object, tuple[dict[Path, int | None], dict[str, bytes]]] = LRUCache(16)
+_preparing = Lock()
+
+
+class _Complaints(jsbsim.FGLogger):  # type: ignore[misc]
+    """Keeps JSBSim's errors, and prints nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text, self._is_error = "", False
+
+    def set_level(self, level: Any) -> None:
+        self._is_error = level in (jsbsim.LogLevel.ERROR, jsbsim.LogLevel.FATAL)
+
+    def message(self, message: str) -> None:
+        if self._is_error:
+            self.text += message
 
 
 def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
@@ -24,26 +44,14 @@ def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
     """
     jsbsim.set_logger(jsbsim.FGLogger())
     executive = jsbsim.FGFDMExec(None)
+    # JSBSim would otherwise spend much of the loading on a description of the model.
+    executive.set_debug_level(0)
     executive.set_dt(1 / profile.step_rate_hz)
-    main = _main_file(profile.jsbsim_model)
-    # A model kept in a tree like JSBSim's own finds its engines and systems two folders up.
-    for kind, set_path in (("engine", executive.set_engine_path), ("systems", executive.set_systems_path)):
-        if (shared := main.parent.parent.parent / kind).is_dir():
-            set_path(str(shared))
     with tempfile.TemporaryDirectory(prefix="gcas-") as scratch:
-        for name, content in _safe_files(
-            main, main.stat().st_mtime_ns, profile.omit, profile.corrections, adjustable
-        ).items():
-            target = Path(scratch) / name
-            target.parent.mkdir(exist_ok=True, parents=True)
-            target.write_bytes(content)
+        for name, content in _safe_files(profile, adjustable).items():
+            Path(scratch, name).write_bytes(content)
         executive.set_aircraft_path(scratch)
-        try:
-            loaded = executive.load_model(main.stem, False)
-        except jsbsim.BaseError as error:
-            raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {error}") from error
-    if not loaded:
-        raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}'.")
+        _or_refuse(lambda: executive.load_model(MAIN, False), profile)
     if not executive.get_propulsion().get_num_engines():
         raise InputError(f"The model '{profile.jsbsim_model}' will not trim in level flight: it has no engine.")
     idle = (
@@ -58,46 +66,38 @@ def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
 
 def start_engines(executive: Any, profile: Profile) -> None:
     """Also the first run of the model, which is when JSBSim finds a property missing."""
-    try:
-        executive.run_ic()
-    except jsbsim.BaseError as error:
-        raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {str(error).strip()}") from error
+    _or_refuse(executive.run_ic, profile)
     executive["propulsion/set-running"] = -1
 
 
-def _main_file(model: str) -> Path:
-    if Path(model).is_absolute():
-        if not Path(model).is_file():
-            raise InputError(f"jsbsim_model: there is no file {model}.")
-        return Path(model)
-    folder = Path(jsbsim.get_default_root_dir()) / "aircraft"
-    if (folder / model / f"{model}.xml").is_file():
-        return folder / model / f"{model}.xml"
-    names = [path.name for path in folder.iterdir() if path.is_dir()]
-    if not (name := same_name(model, names)) or name == model:
-        raise InputError(f"JSBSim has no aircraft named '{model}'. {suggest(model, names)}")
-    return _main_file(name)
-
-
-@lru_cache(maxsize=16)
-def _safe_files(
-    main: Path, _modified_ns: int, omit: tuple[str, ...], corrections: tuple[Correction, ...], adjustable: bool
-) -> dict[Path, bytes]:
+def _or_refuse(attempt: Callable[[], bool], profile: Profile) -> None:
+    jsbsim.set_logger(complaints := _Complaints())
     try:
-        root = ElementTree.parse(main).getroot()
-    except ElementTree.ParseError as error:
-        raise InputError(f"JSBSim cannot load {main}: it is not well-formed XML ({error}).") from error
-    if root.tag != "fdm_config" or root.find("child") is not None:
-        raise InputError(f"gcas cannot load {main}: it must be one aircraft's <fdm_config>, with no <child>.")
-    # At the top level these two are sockets and log files. Deeper down they are wiring.
-    root[:] = [child for child in root if child.tag not in ("input", "output")]
-    for parent in root.iter():
-        parent[:] = [child for child in parent if child.get("name", child.get("file")) not in omit]
-    for correction in corrections:
-        correct(root, correction)
-    parts = [*main.parent.glob("*.xml"), *main.parent.glob("*/*.xml")]
-    files = {path.relative_to(main.parent): path.read_bytes() for path in parts}
-    factor_axes(root, b"".join([main.read_bytes(), *files.values()]).decode(errors="replace"))
-    if adjustable:
-        make_adjustable(root)
-    return files | {Path(f"{main.stem}.xml"): ElementTree.tostring(root)}
+        if attempt():
+            return
+    except (RuntimeError, ValueError) as error:
+        complaints.text += f"\n{error}"
+    finally:
+        jsbsim.set_logger(jsbsim.FGLogger())
+    # The places that it names are in the copy that it was given.
+    lines = re.sub(r"In file .*?: line -?\d+", "", complaints.text).splitlines()
+    reason = " ".join(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
+    raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {reason}")
+
+
+def _safe_files(profile: Profile, adjustable: bool) -> dict[str, bytes]:
+    key = profile.jsbsim_model, profile.omit, profile.corrections, adjustable
+    with _preparing:
+        if key not in _prepared or any(_modified_ns(path) != then for path, then in _prepared[key][0].items()):
+            model, files = read_model(main_file(profile.jsbsim_model), profile.omit)
+            for correction in profile.corrections:
+                correct(model, correction)
+            factor_axes(model, ElementTree.tostring(model, "unicode"))
+            if adjustable:
+                make_adjustable(model)
+            _prepared[key] = {path: _modified_ns(path) for path in files}, written_files(model)
+        return _prepared[key][1]
+
+
+def _modified_ns(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
