@@ -36,6 +36,9 @@ class _Complaints(jsbsim.FGLogger):  # type: ignore[misc]
         if self._is_error:
             self.text += message
 
+    def flush(self) -> None:
+        self.text += "\n"
+
 
 def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
     """A fresh JSBSim executive. A reset one would carry state from flight to flight.
@@ -64,25 +67,29 @@ def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
     return executive
 
 
-def start_engines(executive: Any, profile: Profile) -> None:
-    """Also the first run of the model, which is when JSBSim finds a property missing."""
+def first_run(executive: Any, profile: Profile) -> None:
+    """Run the initial condition, which is when JSBSim finds a property missing."""
     _or_refuse(executive.run_ic, profile)
-    executive["propulsion/set-running"] = -1
 
 
-def _or_refuse(attempt: Callable[[], bool], profile: Profile) -> None:
+def _or_refuse(attempt: Callable[[], object], profile: Profile) -> None:
+    if (reason := complaint_of(attempt)) is not None:
+        raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {reason}")
+
+
+def complaint_of(attempt: Callable[[], object]) -> str | None:
+    """JSBSim's own reason why a call to it raised an error or returned False. None if it succeeded."""
     jsbsim.set_logger(complaints := _Complaints())
     try:
-        if attempt():
-            return
+        if attempt() is not False:
+            return None
     except (RuntimeError, ValueError) as error:
         complaints.text += f"\n{error}"
     finally:
         jsbsim.set_logger(jsbsim.FGLogger())
     # The places that it names are in the copy that it was given.
     lines = re.sub(r"In file .*?: line -?\d+", "", complaints.text).splitlines()
-    reason = " ".join(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
-    raise InputError(f"JSBSim cannot load the model '{profile.jsbsim_model}': {reason}")
+    return " ".join(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
 
 
 def _safe_files(profile: Profile, adjustable: bool) -> dict[str, bytes]:

@@ -23,21 +23,19 @@ def correct(model: Element, correction: Correction) -> None:
 
 def make_adjustable(model: Element) -> None:
     """Add a scale to lift and to drag, a force along the thrust, and a last point mass at the centre of gravity."""
-    centre = model.find("mass_balance/location")
-    axes = {name: model.find(f"aerodynamics/axis[@name='{name}']") for name in AXIS_SCALES}
+    centre = model.find(".//mass_balance/location")
+    axes = {name: model.find(f".//aerodynamics/axis[@name='{name}']") for name in AXIS_SCALES}
     if centre is None or None in axes.values():
-        raise InputError(
-            "mismatch and thrust_loss need a model whose main file holds its mass_balance and its LIFT and DRAG axes."
-        )
+        raise InputError("Training, mismatch and thrust_loss need a model with a mass_balance and LIFT and DRAG axes.")
     reactions = model.find("external_reactions")
     reactions = SubElement(model, "external_reactions") if reactions is None else reactions
     for name, value in (*((scale, "1") for scale in AXIS_SCALES.values()), (EXTRA_THRUST_SHARE, "0")):
         reactions.insert(0, declared := Element("property", value=value))
         declared.text = name
     for name, scale in AXIS_SCALES.items():
-        for term in model.findall(f"aerodynamics/axis[@name='{name}']/function"):
+        for term in model.findall(f".//aerodynamics/axis[@name='{name}']/function"):
             product = _product(scale)
-            product.extend(part for part in term if part.tag != "description")
+            product.extend(term)
             term[:] = [product]
 
     force = SubElement(reactions, "force", name="gcas-extra-thrust", frame="BODY")
@@ -47,7 +45,7 @@ def make_adjustable(model: Element) -> None:
     for axis, value in zip("xyz", "100", strict=True):
         SubElement(direction, axis).text = value
 
-    ballast = SubElement(model.findall("mass_balance")[0], "pointmass", name="gcas-ballast")
+    ballast = SubElement(model.findall(".//mass_balance")[-1], "pointmass", name="gcas-ballast")
     SubElement(ballast, "weight", unit="LBS").text = "0"
     ballast.append(deepcopy(centre))
 

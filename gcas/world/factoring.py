@@ -6,9 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 def factor_axes(model: Element, every_file: str) -> None:
     """Rewrite each axis's q·S·a + q·S·b + ... as q·S·(a + b + ...). `every_file` is the text of the whole model."""
-    for number, axis in enumerate(model.findall("aerodynamics/axis")):
-        for term in axis.findall("function"):
-            term[:] = [part for part in term if part.tag != "description"]
+    for number, axis in enumerate(model.findall(".//aerodynamics/axis")):
         terms = [term for term in axis if _is_plain_product(term, every_file)]
         factors = [[factor.text for factor in term[0].findall("property")] for term in terms]
         if len(terms) < 2 or not (common := [name for name in factors[0] if all(name in row for row in factors)]):

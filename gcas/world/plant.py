@@ -14,8 +14,9 @@ from gcas.core.profile import Profile
 from gcas.core.state import CONTROL_S, STATE_DTYPE, Controls, State, Wind
 from gcas.core.units import GRAVITY_MPS2, KG_PER_LB, M_PER_FT
 from gcas.scenario.surprises import MismatchSettings
-from gcas.world.airframe import load_airframe, start_engines
+from gcas.world.airframe import first_run, load_airframe
 from gcas.world.alterations import AXIS_SCALES, EXTRA_THRUST_SHARE
+from gcas.world.engines import Engines
 
 _N_PER_LBF = KG_PER_LB * GRAVITY_MPS2
 _RANKINE_PER_KELVIN = 1.8
@@ -86,7 +87,12 @@ class Plant:
         self.jsbsim["propulsion/fuel_freeze"] = 1
         self.jsbsim["ic/terrain-elevation-ft"] = _FAR_BELOW_FT
         self.jsbsim["ic/h-sl-ft"], self.jsbsim["ic/vc-kts"] = 5000, profile.gains.reference_kcas
-        start_engines(self.jsbsim, profile)
+        for set_mixture in self._set_mixtures:
+            set_mixture(1.0)
+        first_run(self.jsbsim, profile)
+        if self.jsbsim["fcs/mixture-pos-norm"] < 1.0:  # The model leans its own mixture.
+            self._set_mixtures = []
+        self._engines = Engines(self.jsbsim, self._has_propeller)
         self.loaded_mass_kg: float = self.jsbsim["inertia/weight-lbs"] * KG_PER_LB
         """The mass with the fuel that the model's file gives it."""
         self._mass_kg = self.loaded_mass_kg
@@ -232,8 +238,7 @@ class Plant:
         self._weigh(0)
         self._blow(state.wind)
         if self._has_propeller:
-            # A propeller's speed cannot be set, only settled.
-            jsbsim.get_propulsion().get_steady_state()
+            self._engines.settle_propellers()
 
     def _set(self, name: str, value: float) -> None:
         if name not in self._initial:

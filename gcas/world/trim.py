@@ -10,11 +10,13 @@ from gcas.core.geometry import body_up, clip, combine, cross, euler_angles_rad
 from gcas.core.profile import Profile
 from gcas.core.state import Controls, State, Wind
 from gcas.core.units import GRAVITY_MPS2
+from gcas.world.airframe import complaint_of
 from gcas.world.plant import Plant
 
 _NEWTON_STEPS, _STEPS_ON_FIRST_SLOPES = 15, 3
 _SETTLING_PASSES = 6
 _NUDGE = 5e-3
+_FULL_TRIM = 1
 _AT_REST = State._make([0.0] * len(State._fields))
 
 
@@ -81,6 +83,11 @@ def forces(plant: Plant, entry: Entry, wind: Wind, alpha_rad: float, controls: C
     normal_g, axial_g = jsbsim["accelerations/Nz"], jsbsim["accelerations/Nx"]
     sine, cosine = math.sin(alpha_rad), math.cos(alpha_rad)
     return normal_g * cosine + axial_g * sine, jsbsim["accelerations/qdot-rad_sec2"], axial_g * cosine - normal_g * sine
+
+
+def own_trim_complaint(plant: Plant) -> str | None:
+    """Why JSBSim's own trim fails where the aircraft was last placed, or None if it does not. It spoils the plant."""
+    return complaint_of(lambda: plant.jsbsim.do_trim(_FULL_TRIM))
 
 
 def _entry_state(entry: Entry, wind: Wind, alpha_rad: float, controls: Controls) -> State:

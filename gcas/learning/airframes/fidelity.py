@@ -1,10 +1,12 @@
 """Whether two short cuts leave a model's flight as it is: copying its state to branch it, and taking longer steps."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from gcas.core.compiled import Floats
 from gcas.core.profile import Profile
 from gcas.core.state import cycle_at
 from gcas.learning.airframes.trials import recover, upsets, way_out_in_turn
@@ -50,25 +52,26 @@ def branch_error_m(profile: Profile, flights: int = 12, seed: int = 0) -> float:
     return worst_m
 
 
-def step_errors(
-    profile: Profile, rates_hz: tuple[int, ...] = STEP_RATES_HZ, flights: int = 30, seed: int = 0
-) -> dict[int, StepError]:
-    """The error at each step rate, in calm air, from the slowest usual speed to the fastest allowed."""
-    speeds_kcas = profile.limits.usual_airspeeds_kcas[0], profile.limits.max_airspeed_kcas
-
-    def lowest_m(rate_hz: int) -> list[float]:
-        stepped, found_m = profile.model_copy(update={"step_rate_hz": rate_hz}), []
-        for turn, scenario in enumerate(upsets(profile, flights, seed, "none", speeds_kcas)):
-            world = World(scenario, stepped)
-            bottom_m = min(state.altitude_msl_m for state in recover(world, way_out_in_turn(world, turn)))
-            found_m.append(math.nan if world.contact.outcome is Outcome.DIVERGED else bottom_m)
-        return found_m
-
-    finest_m = np.array(lowest_m(FINEST_HZ))
-    errors_m = {rate_hz: np.nan_to_num(abs(finest_m - lowest_m(rate_hz)), nan=math.inf) for rate_hz in rates_hz}
-    return {rate_hz: StepError(float(np.median(row)), float(row.max())) for rate_hz, row in errors_m.items()}
+def step_errors(profile: Profile, flights: int = 30, seed: int = 0) -> Iterator[tuple[int, StepError]]:
+    """Each step rate with its error, the lowest rate first. The flights are in calm air, at any speed that is allowed."""
+    finest_m = _lowest_m(profile, FINEST_HZ, flights, seed)
+    for rate_hz in STEP_RATES_HZ:
+        errors_m = np.nan_to_num(abs(finest_m - _lowest_m(profile, rate_hz, flights, seed)), nan=math.inf)
+        yield rate_hz, StepError(float(np.median(errors_m)), float(errors_m.max()))
 
 
-def slowest_rate_hz(errors: dict[int, StepError]) -> int:
+def lowest_step_rate_hz(profile: Profile) -> int:
     """The lowest step rate whose error is small."""
-    return min((rate_hz for rate_hz, error in errors.items() if error.is_small), default=FINEST_HZ)
+    return next((rate_hz for rate_hz, error in step_errors(profile) if error.is_small), FINEST_HZ)
+
+
+def _lowest_m(profile: Profile, rate_hz: int, flights: int, seed: int) -> Floats:
+    """The lowest point of each recovery, or NaN if it diverged."""
+    limits, stepped, found_m = profile.limits, profile.model_copy(update={"step_rate_hz": rate_hz}), []
+    speeds_kcas = limits.min_airspeed_kcas, limits.max_airspeed_kcas
+    for turn, scenario in enumerate(upsets(profile, flights, seed, "none", speeds_kcas)):
+        world = World(scenario, stepped)
+        states = recover(world, way_out_in_turn(world, turn), until_climbing=True)
+        is_whole = world.contact.outcome is not Outcome.DIVERGED
+        found_m.append(min(state.altitude_msl_m for state in states) if is_whole else math.nan)
+    return np.array(found_m)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import product
+from itertools import accumulate, product, takewhile
 
 import numpy as np
 
@@ -49,8 +49,13 @@ def tune_inner_loop(plant: Plant, profile: Profile) -> Profile:
     profile = _with_gains(profile, g_per_stick=round(math.exp(intercept), 2), g_per_stick_exponent=round(exponent, 2))
 
     def best(trials: list[Profile], cost: Callable[[Plant, Profile, Snapshot], float]) -> Profile:
-        costs = [sum(cost(plant, trial, start) for start in starts) for trial in trials]
-        return trials[int(np.argmin(np.nan_to_num(costs, nan=np.inf)))]
+        chosen, least = trials[0], math.inf
+        for trial in trials:
+            totals = accumulate(cost(plant, trial, start) for start in starts)
+            # No cost is negative, so a trial is dropped as soon as it falls behind.
+            if len(ahead := list(takewhile(least.__gt__, totals))) == len(starts):
+                chosen, least = trial, ahead[-1]
+        return chosen
 
     for choices, cost in ((_PITCH_CHOICES, _pitch_cost), (_ROLL_CHOICES, _roll_cost)):
         trials = [_with_gains(profile, **dict(zip(choices, row, strict=True))) for row in product(*choices.values())]

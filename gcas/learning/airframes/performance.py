@@ -9,7 +9,7 @@ from gcas.core.errors import InputError
 from gcas.core.profile import Profile
 from gcas.core.state import Controls, Wind
 from gcas.world.plant import Plant
-from gcas.world.trim import Entry, forces, start_flight
+from gcas.world.trim import Entry, forces, own_trim_complaint, start_flight
 
 CALM = Wind()
 TEST_ALTITUDE_M = 1500.0
@@ -37,7 +37,8 @@ def measure_performance(plant: Plant, profile: Profile, mass_kg: float) -> Perfo
     probe = level_entry(_PROBE_KCAS, mass_kg)
     alphas_rad = np.radians(np.arange(_HIGHEST_ALPHA_DEG + 1)).tolist()
     lift_g = [forces(plant, probe, CALM, alpha_rad, Controls(0.0, 0.0, 0.0))[0] for alpha_rad in alphas_rad]
-    stall_deg = int(np.argmax(lift_g))
+    # Some models gain lift again, far past the stall.
+    stall_deg = int(np.argmax(np.diff([*lift_g, -math.inf]) < 0))
     if not (np.isfinite(lift_g).all() and stall_deg >= 4 and lift_g[stall_deg] > 0):
         raise InputError(f"The model '{profile.title}' will not trim: it has no wing whose lift grows with alpha.")
     stall_kcas, linear_deg = _PROBE_KCAS / math.sqrt(lift_g[stall_deg]), stall_deg // 2
@@ -48,14 +49,18 @@ def measure_performance(plant: Plant, profile: Profile, mass_kg: float) -> Perfo
         entry = level_entry(airspeed_kcas, mass_kg)
         trimmed = start_flight(plant, profile, entry, CALM)
         controls = Controls(trimmed.pitch_stick, 0.0, trimmed.throttle)
-        held_g, pitching_radps2, _ = forces(plant, entry, CALM, trimmed.alpha_rad, controls)
+        held_g, pitching_radps2, held_surge_g = forces(plant, entry, CALM, trimmed.alpha_rad, controls)
         surge_g = forces(plant, entry, CALM, trimmed.alpha_rad, controls._replace(throttle=1.0))[2]
-        if abs(held_g - 1) + abs(pitching_radps2) < _TRIM_TOLERANCE and surge_g > 0:
+        if abs(held_g - 1) + abs(pitching_radps2) + abs(held_surge_g) < _TRIM_TOLERANCE and surge_g > 0:
             spare_g[airspeed_kcas] = surge_g
     if len(spare_g) < 3:
+        start_flight(plant, profile, level_entry(min(2 * stall_kcas, _FASTEST_KCAS), mass_kg), CALM)
+        complaint = own_trim_complaint(plant)
         raise InputError(
-            f"The model '{profile.title}' will not trim in level flight between {1.3 * stall_kcas:.0f} KCAS and "
-            f"{airspeed_kcas:.0f} KCAS. It needs an engine that starts, and a pitch control on fcs/elevator-cmd-norm."
+            f"The model '{profile.title}' will not trim in level flight between {1.3 * stall_kcas:.0f} and "
+            f"{airspeed_kcas:.0f} KCAS. "
+            + (f"JSBSim's own trim says: {complaint}. " if complaint else "")
+            + "It needs enough thrust from fcs/throttle-cmd-norm, and a pitch control on fcs/elevator-cmd-norm."
         )
     climb_deg = math.degrees(math.asin(min(max(spare_g.values()), 1.0)))
     return Performance(stall_deg, stall_kcas, slope_per_rad, max(spare_g), climb_deg)

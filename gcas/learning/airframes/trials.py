@@ -1,6 +1,7 @@
 """Recoveries from dives and banks, on which a profile is tried."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from gcas.core.atmosphere import air_at, calibrated_airspeed_kcas
 from gcas.core.exchange import WayOut
 from gcas.core.profile import Profile
-from gcas.core.state import State
+from gcas.core.state import State, cycle_at
 from gcas.scenario.schema import Scenario
 from gcas.simulation.rollout import over_look_ahead, roll_out
 from gcas.system.coupling.law import StandardRecovery
@@ -16,6 +17,7 @@ from gcas.system.prediction.point_mass import PAST_BOTTOM_S
 from gcas.world.world import World
 
 _ALTITUDES_M = (1500.0, 3500.0)
+_SOONEST_CLIMB_S, _CLIMBING_MPS = 3.0, 1.0
 
 
 def upsets(
@@ -57,8 +59,11 @@ def way_out_in_turn(world: World, turn: int) -> WayOut:
     )
 
 
-def recover(world: World, way_out: WayOut) -> list[State]:
-    """The state at each cycle of a way out, through its look-ahead and past its lowest point."""
+def recover(world: World, way_out: WayOut, until_climbing: bool = False) -> list[State]:
+    """The state at each cycle of a way out, through its look-ahead, or only until it is climbing away."""
     profile = world.profile
     flown = roll_out(world, profile, StandardRecovery(profile), way_out)
+    if until_climbing:
+        soonest = world.cycle + cycle_at(_SOONEST_CLIMB_S)
+        flown = takewhile(lambda state: world.cycle < soonest or state.down_mps > -_CLIMBING_MPS, flown)
     return over_look_ahead(world.plant.state(), flown, profile.recovery.look_ahead_s, PAST_BOTTOM_S)
