@@ -36,10 +36,13 @@ def aircraft(
     print(plain(f"{'Wrote' if measured else 'Kept'} {found['profile']}. Check its limits against the real aircraft's."))
     print(
         "In {flights} recoveries it reached {peak_load_factor_g:.1f} g and {peak_alpha_deg:.1f}° of alpha: "
-        "{overstressed} overstressed, {stalled} stalled, {still_diving} were still diving.".format_map(found["check"])
+        "{overstressed} overstressed, {stalled} stalled, {still_diving} were still diving, "
+        "{diverged} diverged.".format_map(found["check"])
     )
+    branching = "copying its state" if found["branches_truly"] else "replaying it from the start, which is slower"
+    print(f"It steps at {found['step_rate_hz']} Hz, and a flight is branched by {branching}.")
     if not found["kinematic"]:
-        print("The recovery is not sound, so nothing was fitted. Lower its load factor or gains, and run this again.")
+        print(*found["changes_needed"], "Nothing was fitted. Edit the profile, and run this again.", sep="\n")
         return
     if (calm := found["kinematic"]["calm"])["flights"]:
         print(f"`kinematic` finds the lowest point to {calm['lowest_rms_m']:.0f} m RMS in calm air.")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-_GOVERNED_SETTLING_S = 4.0
+_SETTLING_STEPS, _SETTLING_STEP_S = 240, 1 / 60
 _RESTING_MODELS = ("FGPropagate", "FGAerodynamics", "FGAccelerations")
 
 
 class Engines:
-    """Starts them, in an executive that has run its initial condition."""
+    """The engines of an executive that has run its initial condition. Making this starts them."""
 
     def __init__(self, executive: Any, have_propellers: bool) -> None:
         self._executive, self._propulsion = executive, executive.get_propulsion()
@@ -37,7 +37,10 @@ class Engines:
                 self._propulsion.get_engine(number).init_running()
         for model in _RESTING_MODELS:
             executive[f"simulation/models/{model}/enabled"] = 0
-        for _ in range(round(_GOVERNED_SETTLING_S / executive.get_delta_t())):
+        step_s = executive.get_delta_t()
+        executive.set_dt(_SETTLING_STEP_S)
+        for _ in range(_SETTLING_STEPS):
             executive.run()
+        executive.set_dt(step_s)
         for model in _RESTING_MODELS:
             executive[f"simulation/models/{model}/enabled"] = 1

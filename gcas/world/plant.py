@@ -22,6 +22,7 @@ _N_PER_LBF = KG_PER_LB * GRAVITY_MPS2
 _RANKINE_PER_KELVIN = 1.8
 _FAR_BELOW_FT = -20000
 _INSTANT_S = 1e-9
+_STEADY_SHARE = 0.01
 _OVERFLOWING_LB, _LAST_DROP_KG = 1e9, 0.1
 _READ = (
     "position/lat-geod-deg position/long-gc-deg position/h-sl-meters velocities/v-north-fps velocities/v-east-fps "
@@ -47,6 +48,14 @@ class Snapshot(NamedTuple):
     memory: list[float]
     delayed: tuple[Floats3, ...]
     """The latest controls, some of which have yet to reach the aircraft."""
+    propeller_rpm: float
+
+    def is_restorable_after(self, earlier: "Snapshot") -> bool:
+        """A propeller is restored at its steady speed, which is untrue if it has changed since a second earlier."""
+        return not self.propeller_rpm or (
+            abs(self.propeller_rpm - earlier.propeller_rpm) < _STEADY_SHARE * self.propeller_rpm
+            and abs(self.state.throttle - earlier.state.throttle) < _STEADY_SHARE
+        )
 
 
 class Plant:
@@ -246,7 +255,8 @@ class Plant:
         self._initial[name](value)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.state(), [node.get_double_value() for node in self._memory], self._delayed)
+        rpm = self.jsbsim["propulsion/engine/propeller-rpm"] if self._has_propeller else 0.0
+        return Snapshot(self.state(), [node.get_double_value() for node in self._memory], self._delayed, rpm)
 
     def restore(self, snapshot: Snapshot, has_flown: bool = True) -> None:
         # Placing runs the actuators on, so they are set before it, for the forces, and again after.

@@ -120,6 +120,8 @@ class World:
         reusable = truly and reusing and reusing.contact.outcome is not Outcome.DIVERGED
         twin.plant, twin._air = reusing.plant if reusing and reusable else self.spare_plant(), copy(self._air)
         index = min(cycle // _MARK_CYCLES, len(self.past.marks) - 1) if truly else 0
+        while index and not self.past.marks[index].plant.is_restorable_after(self.past.marks[index - 1].plant):
+            index -= 1
         mark = self.past.marks[index]
         if truly:
             if self._loses_thrust:

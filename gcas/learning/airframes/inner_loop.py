@@ -71,7 +71,7 @@ def _with_gains(profile: Profile, **gains: float) -> Profile:
 
 
 def _flown(plant: Plant, start: Snapshot, controls: Flying, duration_s: float) -> list[State]:
-    plant.restore(start)
+    plant.restore(start, has_flown=False)
     states = [start.state]
     for _ in range(round(duration_s / CONTROL_S)):
         plant.fly(controls(plant.now), CALM)

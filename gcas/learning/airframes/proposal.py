@@ -8,6 +8,7 @@ from gcas.core.atmosphere import air_at, true_airspeed_mps
 from gcas.core.errors import InputError
 from gcas.core.profile import Profile
 from gcas.core.settings import parse_table
+from gcas.learning.airframes.fidelity import TRUE_BRANCH_M, branch_error_m, lowest_step_rate_hz
 from gcas.learning.airframes.inner_loop import tune_inner_loop
 from gcas.learning.airframes.performance import TEST_ALTITUDE_M, Performance, measure_performance
 from gcas.world.plant import Plant
@@ -33,7 +34,9 @@ def propose_profile(model: str, max_load_factor_g: float | None = None) -> tuple
     by_class_g = 2.5 if heavy else 3.8 if performance.top_kcas < _SLOW_KCAS else 7.0
     usable = performance._replace(top_kcas=min(performance.top_kcas, _TRANSPORT_KCAS if heavy else math.inf))
     profile = _profile(model, usable, masses_kg, max_load_factor_g or by_class_g)
-    return tune_inner_loop(plant, profile), performance
+    profile = tune_inner_loop(plant, profile)
+    profile = profile.model_copy(update={"step_rate_hz": lowest_step_rate_hz(profile)})
+    return profile.model_copy(update={"branches_truly": branch_error_m(profile) <= TRUE_BRANCH_M}), performance
 
 
 def model_named(written: str) -> str:
