@@ -30,6 +30,8 @@ def measured(aircraft, **mismatch):
 @pytest.mark.parametrize(("what", "scale"), [("lift", 0.95), ("drag", 1.3), ("thrust", 0.85), ("mass", 1.05)])
 def test_a_mismatch_changes_one_thing_by_what_it_says_and_is_not_told(aircraft, what, scale):
     (model, model_state), (true, true_state) = measured(aircraft), measured(aircraft, **{f"{what}_scale": scale})
+    if (aircraft, what) == ("737", "lift"):
+        del model["drag"]  # That model works out its induced drag from the lift.
     assert {name: true[name] / model[name] for name in model} == pytest.approx(
         dict.fromkeys(model, 1) | {what: scale}, abs=0.015
     )
@@ -39,11 +41,11 @@ def test_a_mismatch_changes_one_thing_by_what_it_says_and_is_not_told(aircraft, 
 @pytest.mark.parametrize("delay_s", [0.05, 0.1, 0.3])
 def test_a_control_delay_makes_the_same_roll_that_much_later(over_flat, delay_s):
     def banked_at_s(delay_s):
-        pilot = [{"fly": "stick", "duration_s": 0.5}, {"fly": "stick", "roll_stick": 0.4}]
+        pilot = [{"fly": "stick", "duration_s": 0.5}, {"fly": "stick", "roll_stick": 0.05}]
         scenario = over_flat(pilot=pilot, mismatch__control_delay_s=delay_s, duration_s=2, gcas__enabled=False)
         flight = gcas.simulate(scenario).columns
-        assert flight["roll_stick"][6] == 0.4
-        return np.interp(30, flight["bank_deg"][5:], flight["time_s"][5:])
+        assert flight["roll_stick"][6] == 0.05
+        return np.interp(3, flight["bank_deg"][5:], flight["time_s"][5:])
 
     assert banked_at_s(delay_s) - banked_at_s(0) == pytest.approx(delay_s, abs=0.005)
 

@@ -83,7 +83,7 @@ def test_terrain_following_keeps_its_height_and_load_limits_and_draws_no_flyup(s
 
 def test_stick_holds_the_controls_that_it_is_given(fly):
     flight = fly({"fly": "stick", "pitch_stick": 0.2, "roll_stick": -0.1, "throttle": 0.9}, duration_s=2)
-    assert (flight[["pitch_stick", "roll_stick", "throttle"]].loc[0.1:] == (0.2, -0.1, 0.9)).all(axis=None)
+    assert (flight[["pitch_stick", "roll_stick", "throttle"]].loc[0.1:].to_numpy() == (0.2, -0.1, 0.9)).all()
     assert flight["bank_deg"][2.0] < -10
     assert flight["load_factor_g"][2.0] > 1.5
 
@@ -106,11 +106,17 @@ def range_m(flight):
         ({"fly": "hold", "throttle": 0, "until_below_kcas": 430}, lambda flight: flight["airspeed_kcas"] <= 430),
         ({"fly": "hold", "throttle": 1, "until_above_kcas": 470}, lambda flight: flight["airspeed_kcas"] >= 470),
         ({"fly": "hold", "until_range_m": 1000}, lambda flight: range_m(flight) >= 1000),
-        ({"fly": "overbank", "bank_deg": 70, "until_heading_deg": 20}, lambda flight: abs(flight["heading_deg"] - 90) <= 70),
-        ({"fly": "overbank", "bank_deg": -70, "until_heading_deg": -20}, lambda flight: abs(flight["heading_deg"] - 270) <= 70),
+        (
+            {"fly": "overbank", "bank_deg": 70, "until_heading_deg": 20},
+            lambda flight: abs(flight["heading_deg"] - 90) <= 70,
+        ),
+        (
+            {"fly": "overbank", "bank_deg": -70, "until_heading_deg": -20},
+            lambda flight: abs(flight["heading_deg"] - 270) <= 70,
+        ),
         ({"fly": "hold", "until_range_m": 9000, "duration_s": 2}, lambda flight: flight["time_s"] >= 2),
     ],
-)  # fmt: skip
+)
 def test_an_entry_ends_at_the_first_cycle_that_meets_its_condition(fly, entry, is_met):
     flight = fly(entry, {"fly": "stick", "throttle": 0.123}, duration_s=8, terrain__elevation_m=500)
     assert np.flatnonzero(flight["throttle"] == 0.123)[0] - 1 == np.flatnonzero(is_met(flight))[0]

@@ -53,7 +53,7 @@ def test_no_model_opens_a_socket_or_writes_a_file(f16, model, tmp_path, monkeypa
 
     monkeypatch.chdir(tmp_path)
     before = sockets()
-    airframe = load_airframe(f16.model_copy(update={"jsbsim_model": model, "omit": ()}))
+    airframe = load_airframe(f16.model_copy(update={"jsbsim_model": model, "omit": (), "corrections": ()}))
     airframe["ic/h-sl-ft"], airframe["ic/vc-kts"] = 5000, 120
     airframe.run_ic()
     airframe.run()
