@@ -92,7 +92,7 @@ class FlownRun(Tabulated):
             "predictor": canonical_name(settings.predictor) if predicts else None,
             "trigger": trigger,
             "recovery": settings.recovery,
-            "allowed_escapes": settings.escapes and list(settings.escapes),
+            "allowed_escapes": list(settings.applied_to(load_profile(scenario.aircraft.model)).recovery.escapes),
             "pilots": script * (not 0 < given.stepped == len(piloted)) + ["Simulation.step"] * bool(given.stepped),
             "bound_scale": settings.bound_scale if predicts else None,
             "calibrated": given.calibrated if predicts else None,

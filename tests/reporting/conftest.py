@@ -52,10 +52,11 @@ def eventful(result):
             "follows_terrain": True,
             "temperature_offset_c": 25.0,
         },
-        "mismatch": {"lift_scale": 1.0, "thrust_scale": 0.85, "control_delay_s": 0.06},
+        "mismatch": {"lift_scale": 1.0, "drag_scale": 1.2, "thrust_scale": 0.85, "control_delay_s": 0.06},
         "faults": [{"kind": "altitude_step", "start_s": 1.0, "size_m": 60.0}],
         "height_disagreements": [{"start_s": 1.2, "end_s": 12.0, "size_m": 58.0, "found_by": "radar altimeter"}],
         "coasted_s": 1.0,
+        "allowed_escapes": ["ahead", "steep_left"],
     }
     columns = recording.columns | {
         "clearance_m": np.where(time_s == 4, 22.46, recording.columns["clearance_m"]),

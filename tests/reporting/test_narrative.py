@@ -50,17 +50,22 @@ def test_a_flyup_is_explained_in_either_units(result, eventful):
     row = result.trajectory.iloc[20]
     assert narrative.explain_flyup(eventful, 0, AVIATION) == (
         f"Fly-up 1 (ahead) began at 2.0 s, {row.clearance_m / 0.3048:,.0f} ft above the ground at "
-        f"{row.airspeed_kcas:.0f} kt CAS in a dive of 30°, as the scenario commanded. The escape was ahead at 5 g, "
-        "rolling right. At 5.0 s the escape changed to steep left at 7 g, rolling left. "
+        f"{row.airspeed_kcas:.0f} kt CAS in a dive of 30°, as the scenario commanded. The escape was ahead at 5 g. "
+        "At 5.0 s the escape changed to steep left at 7 g. "
         "It was still flying when the run ended."
     )
     assert f"{row.clearance_m:.0f} m above" in narrative.explain_flyup(result.recording, 0, SI)
 
 
+def test_the_roll_is_named_for_a_flyup_that_begins_inverted(dive):
+    recording = gcas.simulate(dive({"start.bank_deg": -130, "gcas.command_flyup_at_s": 0, "duration_s": 1})).recording
+    assert "The escape was ahead at 5 g, rolling right." in narrative.explain_flyup(recording, 0, SI)
+
+
 def test_an_aircraft_with_a_choice_of_escapes_is_said_to_fly_one(result):
     flyup = result.summary["flyups"][0] | {"cause": "triggered", "escape": "climbing_left"}
-    summary = result.summary | {"flyups": [flyup]}
-    recording = dataclasses.replace(result.recording, summary=summary, escapes=["ahead", "climbing_left"])
+    summary = result.summary | {"flyups": [flyup], "allowed_escapes": ["ahead", "climbing_left"]}
+    recording = dataclasses.replace(result.recording, summary=summary)
     assert "the best of its 2 escapes cleared" in narrative.explain_flyup(recording, 0, SI)
     for text in (
         narrative.explain_flyup(recording, 0, SI),
@@ -83,7 +88,7 @@ def test_the_air_the_mismatch_and_the_faults_are_told_in_the_units_asked_for(eve
         "The turbulence was light.",
         "The strongest downdraught was 8 kt, at 4.7 s.",
         "The air was 25 °C warmer than on a standard day.",
-        "Compared with the system's model of it, the aircraft had 15% less thrust and "
+        "Compared with the system's model of it, the aircraft had 20% more drag, 15% less thrust and "
         "controls that answered 0.06 s later.",
         "Altitude step (size 197 ft) began at 1.0 s. The system was not told.",
         "From 1.2 s to the end, the sensed height disagreed with the radar altimeter by up to 190 ft, "

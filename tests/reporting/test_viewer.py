@@ -92,7 +92,7 @@ def test_the_slider_moves_every_view(page, eventful):
         [7.5, altitude_m, altitude_m], abs=0.1
     )
     assert after["corridor"] - before["corridor"] > 1
-    assert "(escape: steep left at 7 g, rolling left), coasting" in page.inner_text("#readout")
+    assert "(escape: steep left at 7 g), coasting" in page.inner_text("#readout")
 
 
 def test_one_wheel_notch_outlasts_a_step_of_the_slider_and_a_turn_outlasts_playing(page):
@@ -131,7 +131,7 @@ def test_the_compass_and_the_scale_agree_with_the_picture(page):
 def test_the_keyboard_steps_through_every_moment(page, eventful):
     names = page.locator("#moments option:not([hidden])").all_inner_texts()
     assert f"{eventful.unprotected.end_s:.1f} s: Impact with the system off" in names
-    assert {"1.0 s: Altitude step (size 60 m)", "5.0 s: Change to steep left at 7 g, rolling left"} < set(names)
+    assert {"1.0 s: Altitude step (size 60 m)", "5.0 s: Change to steep left at 7 g"} < set(names)
     go(page, 0)
     for name in names:
         page.press("#moments", "ArrowDown")

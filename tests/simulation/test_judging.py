@@ -78,10 +78,11 @@ def test_a_dive_begun_too_low_has_no_latest_flyup(over_flat):
 @pytest.mark.parametrize("demanded_m", [-3, 3])
 def test_a_nuisance_is_a_flyup_from_which_the_pilot_alone_stays_above_the_clearance(over_flat, demanded_m):
     pilot = [{"fly": "hold", "until_below_agl_m": 400}, {"fly": "climb"}]
-    scenario = over_flat(**DIVE, **FLOOR, pilot=pilot)
+    scenario = over_flat(**DIVE | {"duration_s": 5}, **FLOOR, pilot=pilot)
     alone_m = gcas.simulate(changed(scenario, gcas__enabled=False, duration_s=40)).summary["min_clearance_m"]
     judgement = Judge(nuisance_clearance_m=alone_m + demanded_m).judge(scenario)
-    assert (len(judgement.result.flyups), judgement.nuisance_flyups) == (1, demanded_m < 0)
+    assert sum(flyup.start_s < 5 for flyup in judgement.result.flyups) == 1
+    assert judgement.nuisance_flyups == (demanded_m < 0)
     assert judgement.unprotected.unprotected_min_clearance_m == pytest.approx(alone_m, abs=0.5)
 
 

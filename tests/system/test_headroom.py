@@ -27,7 +27,7 @@ def test_no_corridor_is_let_below_the_headroom():
 
 
 def encounters():
-    study = gcas.load_study("imperfect_encounters", {"seed": 72, "start.altitude_agl_m": 2500})
+    study = gcas.load_study("imperfect_encounters", {"seed": 72, "start.altitude_agl_m": 1500})
     return [gcas.case_scenarios(study, case)[0][1] for case in range(4)]
 
 

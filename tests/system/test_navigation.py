@@ -36,6 +36,12 @@ def test_healthy_gps_grade_sensors_raise_no_false_fault_in_ten_hours(over_flat):
     [
         {"pilot": [{"fly": "random_stick"}], "start__altitude_agl_m": 6000, "wind__turbulence": "severe"},
         {"start__airspeed_kcas": 750, "start__latitude_deg": 45, "sensors__latency_s": 0.3},
+        {
+            "pilot": [{"fly": "random_stick"}],
+            "start__altitude_agl_m": 9000,
+            "start__airspeed_kcas": 550,
+            "sensors__dropouts": [{"start_s": 3 * n + 1, "duration_s": 0.1 + n % 20 / 10} for n in range(66)],
+        },
         {"start__latitude_deg": -80, "start__longitude_deg": 179.5, "start__heading_deg": 80},
     ],
 )
@@ -44,7 +50,8 @@ def test_exact_sensors_are_believed_as_they_are_however_the_aircraft_is_flown(ov
     system = gcas.Simulation(over_flat(**keys)).system
     while not simulation.finished:
         reading = simulation.sense()
-        assert state_of(system.navigator.believe(reading, system.scanner)) == state_of(reading.states)
+        believed = state_of(system.navigator.believe(reading, system.scanner))
+        assert system.navigator.coasted_cycles or believed == state_of(reading.states)
         simulation.step()
 
 
@@ -53,18 +60,20 @@ def test_a_healthy_radar_altimeter_agrees_with_a_map_of_the_stated_grade_over_mo
     assert gcas.simulate(gcas.load_scenario("terrain_following", keys)).summary["height_disagreements"] == []
 
 
-def test_coasting_follows_a_steady_rolling_pull_and_ends_after_two_seconds(over_flat):
-    scenario = over_flat(pilot=[{"fly": "stick", "pitch_stick": 0.3, "roll_stick": 0.15}], duration_s=6)
+@pytest.mark.parametrize("pilot", [{"fly": "overbank", "bank_deg": 60}, {"fly": "stick", "roll_stick": 0.1}])
+def test_coasting_follows_a_steady_turn_or_roll_and_ends_after_two_seconds(over_flat, pilot):
+    scenario = over_flat(pilot=[pilot], duration_s=7)
     system, flown = gcas.Simulation(scenario).system, [cycle.state for cycle in gcas.simulate(scenario).cycles]
     out = Reading(np.full(1, np.nan, STATE_DTYPE))
-    for state in flown[:30]:
+    for state in flown[:40]:
         system.navigator.believe(Reading(states_of(state)), system.scanner)
     coasted = [system.navigator.believe(out, system.scanner) for _ in range(21)]
-    believed, truth = state_of(coasted[19]), flown[49]
+    believed, truth = state_of(coasted[19]), flown[59]
     assert Geod(ellps="WGS84").inv(*believed.position[1::-1], *truth.position[1::-1])[2] < 5
-    assert (believed.altitude_msl_m, believed.down_mps) == pytest.approx((truth.altitude_msl_m, truth.down_mps), abs=4)
-    assert believed.bank_rad == pytest.approx(truth.bank_rad, abs=0.1)
-    assert abs(truth.bank_rad - flown[29].bank_rad) > 0.5
+    # No sensor gives the side force, which is up to 0.3 g here.
+    assert (believed.altitude_msl_m, believed.down_mps) == pytest.approx((truth.altitude_msl_m, truth.down_mps), abs=6)
+    for name in ("bank_rad", "pitch_rad", "heading_rad"):
+        assert getattr(believed, name) == pytest.approx(getattr(truth, name), abs=0.05)
     assert coasted[20] is None
 
 

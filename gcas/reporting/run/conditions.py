@@ -86,7 +86,8 @@ def _mismatch(mismatch: Mapping[str, float]) -> Iterator[str]:
     if delay_s := mismatch.get("control_delay_s"):
         differences.append(f"controls that answered {delay_s:.2g} s later")
     if differences:
-        yield f"Compared with the system's model of it, the aircraft had {' and '.join(differences)}."
+        listed = " and ".join(filter(None, (", ".join(differences[:-1]), differences[-1])))
+        yield f"Compared with the system's model of it, the aircraft had {listed}."
 
 
 def _size(key: str, value: float, units: Units) -> str:
@@ -100,6 +101,8 @@ def _size(key: str, value: float, units: Units) -> str:
         case "mps" | "mps2":
             symbol = units.speed.symbol + " a second" * (suffix == "mps2")
             return f"{spoken(name)} {round(units.speed(value), 1):g} {symbol}"
+        case "share":
+            return f"{100 * value:.3g}% lost"
         case "s" | "deg":
             return f"{spoken(name)} {value:.4g}{' s' if suffix == 's' else '°'}"
     return f"{spoken(key)} {value:.3g}"

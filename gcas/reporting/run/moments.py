@@ -44,7 +44,8 @@ def _timed(recording: Recording, units: Units) -> Iterator[tuple[float, str]]:
     for index, flyup in enumerate(summary["flyups"]):
         yield flyup["start_s"], f"Fly-up {narrative.flyup_label(recording, index)}"
         for switch in flyup["switches"]:
-            yield switch["time_s"], f"Change to {narrative.way_out(switch)}"
+            time_s = switch["time_s"]
+            yield time_s, f"Change to {narrative.way_out(recording, recording.row_at(time_s), switch)}"
         if flyup["end_s"] is not None:
             yield flyup["end_s"], "Hand-back" if flyup["ended_by"] == "released" else "Pilot override"
 
@@ -99,7 +100,7 @@ def _doing(recording: Recording, row: int, now: Mapping[str, float]) -> str:
         return "Impact"
     if not now["flyup_active"]:
         return "Warning" if now["warning"] else "Pilot flying"
-    return f"Automatic fly-up (escape: {narrative.way_out(_flown_at(recording, row, now))})"
+    return f"Automatic fly-up (escape: {narrative.way_out(recording, row, _flown_at(recording, row, now))})"
 
 
 def _flown_at(recording: Recording, row: int, now: Mapping[str, float]) -> Mapping[str, Any]:

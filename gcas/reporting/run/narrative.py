@@ -120,12 +120,12 @@ def flyup_label(recording: Recording, index: int) -> str:
     return f"{index + 1} ({escape})" if len(recording.allowed_escapes) > 1 else str(index + 1)
 
 
-def way_out(flown: Mapping[str, Any]) -> str:
-    """The escape of a fly-up or of a change of escape, with its load factor and roll where the run recorded them."""
+def way_out(recording: Recording, row: int, flown: Mapping[str, Any]) -> str:
+    """The escape flown at a row, with its load factor and, where the aircraft is inverted and so has a choice, roll."""
     words: str = flown["escape"].replace("_", " ")
     if flown.get("load_factor_g") is not None:
         words += f" at {round(flown['load_factor_g'], 1):g} g"
-    if flown.get("roll_direction") is not None:
+    if flown.get("roll_direction") is not None and abs(recording.columns["bank_deg"][row]) > 90:
         words += f", {_ROLLS[round(flown['roll_direction'])]}"
     return words
 
@@ -136,8 +136,10 @@ def explain_flyup(recording: Recording, index: int, units: Units) -> str:
     end = "was still flying when the run ended"
     if flyup["end_s"] is not None:
         end = f"{_HANDBACKS[flyup['ended_by']]} at {flyup['end_s']:.1f} s"
-    steps = [f"The escape was {way_out(flyup)}. "] * (flyup.get("load_factor_g") is not None)
-    steps += [f"At {each['time_s']:.1f} s the escape changed to {way_out(each)}. " for each in flyup["switches"]]
+    steps = [f"The escape was {way_out(recording, row, flyup)}. "] * (flyup.get("load_factor_g") is not None)
+    for switch in flyup["switches"]:
+        changed_to = way_out(recording, recording.row_at(switch["time_s"]), switch)
+        steps.append(f"At {switch['time_s']:.1f} s the escape changed to {changed_to}. ")
     return (
         f"Fly-up {flyup_label(recording, index)} began at {flyup['start_s']:.1f} s, "
         f"{height(columns['clearance_m'][row])} above the ground at {_flight_condition(recording, row, units)}, "
@@ -160,6 +162,8 @@ def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
     fate = "met the ground"
     if clearance_m > 0:
         fate = f"cleared the ground by {height(clearance_m)} against a buffer of {height(buffer_m)}"
+    if trigger == "recovery" and clearance_m > buffer_m:
+        fate += ", too little to spare for an escape other than the usual one"
     doubts = ", on a fallback prediction" * flyup["fallback"] + ", over a void in the map" * flyup["on_void"]
     return f"because {path} {fate}{doubts}"
 

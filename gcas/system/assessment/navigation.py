@@ -29,6 +29,7 @@ from gcas.system.assessment.verdict import Ground
 MOST_COASTED_CYCLES = 20
 _ROWS = 128
 _LEAST_FAULT_M, _FAULT_SIGMAS, _STEP_SIGMAS, _ALLOWED_SIGMAS, _VELOCITY_WALK_S = 3.0, 6.0, 7.0, 2.5, 2.5
+_UNSEEN_MPS2 = 1.5 * GRAVITY_MPS2
 _FORGETTING_S, _RADAR_SHARE, _RADAR_FORGETTING_S = 120.0, 0.25, 60.0
 _NAVIGATION = floats_named(
     "latitude_deg longitude_deg altitude_msl_m north_mps east_mps down_mps latency_s",
@@ -119,8 +120,8 @@ def _believe(
     """Fill in the last row of the history. Gives the cycles missed, the doubt, and any disagreement."""
     last, reading = memory[0], sensed[0]
     is_valid = math.isfinite(sensed.view(np.float64).sum())
-    if is_valid and last.missed_cycles == 0:
-        _compare_with_velocity(last, reading, CYCLE_S - (latency_s - last.latency_s))
+    if is_valid and last.missed_cycles <= MOST_COASTED_CYCLES:
+        _compare_with_velocity(last, reading, (1 + last.missed_cycles) * CYCLE_S - (latency_s - last.latency_s))
     stray_m = last.stray_m[_UP]
     doubt_m = max(stray_m if last.disagrees[_UP] else stray_m - last.allowed_m[_UP], least_doubt_m, 0.0)
     if is_valid:
@@ -163,6 +164,9 @@ def _compare_with_velocity(last: Record, reading: Record, elapsed_s: float) -> N
         reading.altitude_msl_m - last.altitude_msl_m + 0.5 * elapsed_s * (last.down_mps + reading.down_mps),
     )
     for axis, leap_m in enumerate(leaps_m):
+        # Across a dropout, a pull that changed unseen could explain this much.
+        if last.missed_cycles and abs(leap_m) < last.step_m[axis] + _UNSEEN_MPS2 * elapsed_s * elapsed_s:
+            continue
         # Honest error wanders back, so it is forgotten. A fault is not.
         last.stray_m[axis] = leap_m + last.stray_m[axis] * (
             1.0 if last.disagrees[axis] else 1.0 - CYCLE_S / _FORGETTING_S
