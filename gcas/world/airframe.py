@@ -18,6 +18,8 @@ from gcas.world.factoring import factor_axes
 from gcas.world.model_files import MAIN, main_file, read_model, written_files
 
 _UNUSED_MODELS = ("FGGroundReactions", "FGBuoyantForces", "FGInput", "FGOutput")
+# As a thread ends, JSBSim lets go of its logger without Python's lock, which is safe only if that does not free it.
+_SILENT = jsbsim.FGLogger()
 _prepared: LRUCache[object, tuple[dict[Path, int | None], dict[str, bytes]]] = LRUCache(16)
 _preparing = Lock()
 
@@ -45,7 +47,7 @@ def load_airframe(profile: Profile, adjustable: bool = False) -> Any:
 
     An `adjustable` one also has the properties that make it differ from its model.
     """
-    jsbsim.set_logger(jsbsim.FGLogger())
+    jsbsim.set_logger(_SILENT)
     executive = jsbsim.FGFDMExec(None)
     # JSBSim would otherwise spend much of the loading on a description of the model.
     executive.set_debug_level(0)
@@ -86,7 +88,7 @@ def complaint_of(attempt: Callable[[], object]) -> str | None:
     except (RuntimeError, ValueError) as error:
         complaints.text += f"\n{error}"
     finally:
-        jsbsim.set_logger(jsbsim.FGLogger())
+        jsbsim.set_logger(_SILENT)
     # The places that it names are in the copy that it was given.
     lines = re.sub(r"In file .*?: line -?\d+", "", complaints.text).splitlines()
     return " ".join(dict.fromkeys(" ".join(line.split()) for line in lines if line.strip()))
