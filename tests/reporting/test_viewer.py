@@ -88,8 +88,11 @@ def test_the_slider_moves_every_view(page, eventful):
     before = page.evaluate(POSITIONS)
     go(page, 7.5)
     after, altitude_m = page.evaluate(POSITIONS), eventful.columns["altitude_msl_m"][75]
+    # During a fly-up the system checks its path only every third cycle.
+    checked_m = eventful.checked_paths[75].altitude_msl_m[0]
+    assert abs(eventful.columns["altitude_msl_m"][73:76] - checked_m).min() < 0.1
     assert [after["cursor"], after["aircraft"], after["profile"]] == pytest.approx(
-        [7.5, altitude_m, altitude_m], abs=0.1
+        [7.5, altitude_m, checked_m], abs=0.1
     )
     assert after["corridor"] - before["corridor"] > 1
     assert "(escape: steep left at 7 g), coasting" in page.inner_text("#readout")

@@ -1,5 +1,7 @@
 """The judge, which branches and searches, against brute force: whole flights, each with a commanded fly-up."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +13,7 @@ from gcas.reporting.style import SI
 from gcas.simulation.judging import Judge
 from gcas.simulation.unprotected import _last_that
 
+TALL_SLOPE = Path(__file__).parent / "cases" / "tall_slope_level.toml"
 FLOOR = {"gcas__trigger": "altitude-floor", "gcas__floor_m": 600}
 DIVE = {"start__flight_path_deg": -25, "start__altitude_agl_m": 1000, "duration_s": 15}
 
@@ -41,11 +44,45 @@ def test_the_latest_flyup_is_the_last_that_clears_when_commanded(over_flat, keys
     assert [commanded_clearance_m(scenario, round(10 * latest_s) + late) > 0 for late in (0, 1)] == [True, False]
 
 
-def test_over_mountains_too():
-    keys = {"wind__turbulence": "moderate", "wind__speed_kt": 25, "gcas__escapes": ["ahead"]}
-    scenario = changed("oblique_loop", **keys)
-    latest = round(10 * gcas.UnprotectedFlight(scenario).latest_flyup_s)
-    assert [commanded_clearance_m(scenario, latest + late) > 0 for late in (0, 1)] == [True, False]
+class HeldFrom:
+    """A trigger that fires at a cycle and never lets go."""
+
+    def __init__(self, cycle, way_out):
+        self.cycles_left, self.way_out = cycle + 1, way_out
+
+    def assess(self, situation, ground):
+        self.cycles_left -= 1
+        return gcas.Verdict(self.cycles_left <= 0, self.cycles_left <= 0, way_out=self.way_out)
+
+
+@pytest.mark.parametrize(
+    ("source", "keys"),
+    [
+        ("oblique_loop", {"wind__turbulence": "moderate", "wind__speed_kt": 25, "gcas__escapes": ["ahead"]}),
+        (TALL_SLOPE, {"gcas__escapes": ["ahead"]}),
+        (TALL_SLOPE, {"gcas__escapes": ["ahead", "steep", "left"]}),
+    ],
+)
+def test_over_mountains_it_is_the_last_from_which_some_escape_clears_however_long_it_is_held(f16, source, keys):
+    scenario = changed(source, **keys)
+    unprotected, law = gcas.UnprotectedFlight(scenario), gcas.StandardRecovery(scenario.gcas.applied_to(f16))
+
+    def clears(cycle):
+        held = changed(scenario, duration_s=cycle / 10 + 45)
+        ways = law.ways_out(unprotected.result.cycles[cycle].state)
+        return any(gcas.simulate(held, trigger=HeldFrom(cycle, way)).summary["outcome"] != "impact" for way in ways)
+
+    latest = round(10 * unprotected.latest_flyup_s)
+    assert (clears(latest), clears(latest + 1)) == (True, False)
+
+
+def test_a_random_pilots_unprotected_flight_is_the_one_flown_with_the_system_off():
+    keys = {"terrain__beyond_edge": "mirror", "pilot": [{"fly": "random_stick"}], "start__altitude_agl_m": 700}
+    for seed in range(3):
+        scenario = changed("loop", **keys, seed=seed, duration_s=20, wind__turbulence="light")
+        unprotected = Judge(reaction_time=False, whole_duration=False).judge(scenario).unprotected
+        off = gcas.simulate(changed(scenario, gcas__enabled=False)).summary
+        assert unprotected[:2] == (off["outcome"], pytest.approx(off["end_s"], abs=0.05))
 
 
 @given(st.integers(1, 300), st.integers(-1, 299), st.integers(0, 300))
