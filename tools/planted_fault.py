@@ -19,7 +19,7 @@ STUDY = {
     "scenario": {
         "duration_s": 8,
         "terrain": {"source": "flat"},
-        "start": {"latitude_deg": 10, "longitude_deg": 20, "altitude_agl_m": 850, "airspeed_kcas": 400},
+        "start": {"latitude_deg": 10, "longitude_deg": 20, "altitude_agl_m": 1000, "airspeed_kcas": 400},
         "wind": {"turbulence": "light"},
         "gcas": {"predictor": "planted", "warning_s": 0},
     },
