@@ -1,31 +1,21 @@
 """Check the rare-failure estimator, and run the wind-noise studies. Each writes a table to docs/measured.
 
-python tools/measure_studies.py closed-form --repeats 1000
-python tools/measure_studies.py rare --runs 10000
+python tools/measure_studies.py closed-form
+python tools/measure_studies.py planted
 python tools/measure_studies.py wind-noise
 """
 
 import argparse
-import sys
-import tempfile
-from pathlib import Path
 
 import numpy as np
 from scipy import stats
 
 import gcas
-from benchmarks.studies import PULL_OUT, peak_mb, scenarios
+import planted_fault
+from gcas.studies.schema import RareSettings
+from gcas.studies.statistics import rate
 from gcas.studies.subset import subset_simulation
-
-MEASURED = Path(__file__).parents[1] / "docs" / "measured"
-
-
-def write_table(topic, method, header, rows):
-    lines = [f"{method} Written by `python tools/measure_studies.py {' '.join(sys.argv[1:])}`.", ""]
-    lines += [f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows)]
-    MEASURED.mkdir(exist_ok=True)
-    (MEASURED / f"{topic}.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
-    print(*lines, sep="\n")
+from measured import write_measured
 
 
 def closed_form(options):
@@ -35,44 +25,52 @@ def closed_form(options):
     def margins(draws, labels):
         return stats.norm.isf(truth) - draws.sum(axis=1) / dimensions**0.5
 
-    generators = map(np.random.default_rng, range(10_000, 10_000 + options.repeats))
-    found = [subset_simulation(margins, dimensions, 1000, 8, rng)[:4] for rng in generators]
-    estimates, _, intervals, runs = map(np.array, zip(*found, strict=True))
-    error = np.sqrt(np.mean((estimates / truth - 1) ** 2))
-    rows = [
-        ["Mean estimate", f"{estimates.mean():.2e}"],
-        ["Relative error (root mean square)", f"{error:.2f}"],
-        ["Runs in one search", f"{runs.mean():,.0f}"],
-        ["Runs that plain sampling needs for the same error", f"{(1 - truth) / (truth * error**2):,.0f}"],
-        ["Searches whose 95% interval holds the truth", f"{np.mean((intervals - truth).prod(axis=1) <= 0):.1%}"],
-    ]
+    def column(samples):
+        generators = map(np.random.default_rng, range(10_000, 10_000 + (options.repeats or 300)))
+        found = [subset_simulation(margins, dimensions, samples, 8, rng)[:4] for rng in generators]
+        estimates = np.array([each[0] or 0.0 for each in found])
+        intervals, runs = np.array([each[2] for each in found]), np.mean([each[3] for each in found])
+        error = np.sqrt(np.mean((estimates / truth - 1) ** 2))
+        return {
+            "Samples at each level": f"{samples:,}",
+            "Mean estimate": f"{estimates.mean():.2e}",
+            "Relative error (root mean square)": f"{error:.2f}",
+            "Runs in one search": f"{runs:,.0f}",
+            "Runs that plain sampling needs for the same error": f"{(1 - truth) / (truth * error**2):,.0f}",
+            "Searches whose 95% interval holds the truth": f"{np.mean((intervals - truth).prod(axis=1) <= 0):.1%}",
+        }
+
+    usual, larger = column(RareSettings().samples), column(1000)
     method = "The search for rare failures was repeated on a sum of 100 normal draws, whose true probability is 1e-5."
-    write_table("rare-closed-form", method, ["Measure", "Result"], rows)
+    write_measured("rare-closed-form", method, [[name, usual[name], larger[name]] for name in usual])
 
 
-def rare(options):
-    """Plain sampling finds the clearance that one run in 1,000 comes within. The search then estimates that share."""
-    study, clearances_m = gcas.load_study(PULL_OUT, {"runs": options.runs or 10_000}), []
-    for scenario in scenarios(study):
-        clearances_m.append(gcas.simulate(scenario).summary["min_clearance_m"])
-        if len(clearances_m) in (1000, study.runs):
-            print(f"after {len(clearances_m):,} runs: peak {peak_mb():.0f} MB")
-    rank = max(study.runs // 1000, 1)
-    threshold_m = sorted(clearances_m)[rank - 1]
-    low, high = stats.beta(rank, study.runs - rank + 1).interval(0.95)
-    search = gcas.load_study(study, {"seed": 2, "rare.clearance_m": threshold_m, "rare.samples": options.samples})
-    with tempfile.TemporaryDirectory() as folder:
-        (found,) = gcas.estimate_rare_failures(search, folder, workers=0).summary["results"]
-    ways = [
-        ("Plain sampling", rank / study.runs, low, high, study.runs),
-        ("The search", found["probability"] or 0, *found["interval"], found["runs"]),
+def planted(options):
+    """How often plain sampling would meet a planted fault, and how soon each of some searches does."""
+    planted_fault.plant()
+    study = gcas.load_study(planted_fault.STUDY)
+    corner_share, depths = planted_fault.losses_in_corner(study, flights := options.runs or 500)
+    plain = rate(len(depths), flights)
+    low, share, high = (corner_share * each for each in (plain.interval[0], len(depths) / flights, plain.interval[1]))
+    print(f"{len(depths)} losses, so {share:.1e}", flush=True)
+    found = [planted_fault.runs_to_find(study, seed) for seed in range(101, 101 + (options.repeats or 10))]
+    most = planted_fault.MOST_RUNS
+    rows = [
+        ["Chance that one plain run meets the fault (95% interval)", f"{share:.1e} ({low:.1e} to {high:.1e})"],
+        [f"Chance that {most:,} plain runs meet it", f"{1 - (1 - share) ** most:.0%}"],
+        [f"Searches that found it within {most:,} runs", f"{sum(map(bool, found))} of {len(found)}"],
+        ["Runs that each took", ", ".join(str(runs or "not found") for runs in found)],
     ]
-    write_table(
-        "rare-pull-out",
-        f"A 3 s pull-out in severe turbulence, and the chance that it comes within {threshold_m:.1f} m of the ground.",
-        ["Method", "Probability (95% interval)", "Runs"],
-        [[name, "{:.1e} ({:.1e} to {:.1e})".format(*estimate), f"{runs:,}"] for name, *estimate, runs in ways],
+    method = (
+        "A fault was planted in the point mass: on a hot day, in a heavy F-16 and a steep dive, it leaves out some of "
+        "the height that is lost. Its depth is the product of how far those three lie along their ranges. It begins at "
+        f"a depth of {planted_fault.ONSET}, and grows evenly to {planted_fault.WORST_SHARE:.0%} of the height. So it "
+        "has near misses, without which no search does better than plain sampling. The flights are short dives over "
+        "flat ground in light turbulence, judged until 5 s after the fly-up begins. The plain chance is from "
+        f"{flights} flights deeper than {planted_fault.DEEP}, times the chance of that depth. Losses at less depth "
+        f"are not counted; the shallowest seen was at {min(depths):.2f}."
     )
+    write_measured("rare-planted-fault", method, [["Measure", "Result"], *rows])
 
 
 def wind_noise(options):
@@ -94,28 +92,35 @@ def wind_noise(options):
                 "{difference:+.2f} ({interval[0]:+.2f} to {interval[1]:+.2f})".format_map(difference["reaction_time_s"])
             )
             rows.append(cells)
-        for rate in ("nuisance", "induced_impact", "impact"):
-            print(f"{rate}:", *("{count}/{of}".format_map(entry[rate]) for entry in entries))
-    write_table(
+        for name_of_rate in ("nuisance", "induced_impact", "impact"):
+            print(f"{name_of_rate}:", *("{count}/{of}".format_map(entry[name_of_rate]) for entry in entries))
+    write_measured(
         "wind-noise",
         "Three manoeuvres in wind noise, with a steady wind of 0 to 40 kt from any direction. Where a cell has two "
         "figures, they are for `kinematic` and `c-cla`.",
         [
-            *("Manoeuvre", "Noise, m/s", "Saved", "Recovery clearance, m: median (least)", "Median reaction time, s"),
-            "Mean reaction time of `c-cla` less that of `kinematic`, s (95% interval)",
+            [
+                *(
+                    "Manoeuvre",
+                    "Noise, m/s",
+                    "Saved",
+                    "Recovery clearance, m: median (least)",
+                    "Median reaction time, s",
+                ),
+                "Mean reaction time of `c-cla` less that of `kinematic`, s (95% interval)",
+            ],
+            *rows,
         ],
-        rows,
     )
 
 
 if __name__ == "__main__":
-    functions = (closed_form, rare, wind_noise)
+    functions = (closed_form, planted, wind_noise)
     measures = {each.__name__.replace("_", "-"): each for each in functions}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--runs", type=int)
     parser.add_argument("--workers", type=int, help="for wind-noise")
-    parser.add_argument("--repeats", type=int, default=1000)
-    parser.add_argument("--samples", type=int, default=500, help="for rare: runs at each level of the search")
+    parser.add_argument("--repeats", type=int)
     arguments = parser.parse_args()
     measures[arguments.measure](arguments)

@@ -64,6 +64,7 @@ def _share_of_buffer_left(result: FlownRun) -> float:
     """
     cycles, settings = result.cycles, result.scenario.gcas
     allowed_m = np.full(len(cycles), max(settings.minimum_clearance_m, _LEAST_ALLOWANCE_M))
+    usual_g = settings.applied_to(load_profile(result.scenario.aircraft.model)).recovery.load_factor_g
     first_open = next((index for index, cycle in enumerate(cycles) if is_open(cycle.verdict)), len(cycles))
     for flyup in result.flyups:
         buffer, prediction, flown = flyup.verdict.buffer, flyup.verdict.prediction, _cycles_of(flyup)
@@ -74,8 +75,17 @@ def _share_of_buffer_left(result: FlownRun) -> float:
         # A flight that began inside its buffer was promised no more than the predicted clearance.
         promised_m = flyup.verdict.clearance_m if flown.start < first_open else math.inf
         whole_m = buffer.minimum_m + buffer.map_m + buffer.navigation_m + bound_m
+        whole_m += _reserve_drawn_m(flyup, usual_g)
         allowed_m[flown] = np.maximum(allowed_m[flown], np.minimum(whole_m, promised_m))
     return min(float(np.min(np.divide([cycle.contact.least_clearance_m for cycle in cycles], allowed_m))), OTHER_KIND)
+
+
+def _reserve_drawn_m(flyup: FlyUp, usual_g: float) -> float:
+    """Roughly the height that was saved by pulling harder than planned. A flight that needed it was a near miss."""
+    situation = flyup.situation
+    planned_g = max(usual_g, min(situation.load_factor_g, situation.state.load_factor_g))
+    hardest_g = max(planned_g, situation.load_factor_g, *(way_out.load_factor_g for _, way_out in flyup.switches))
+    return (1.0 - planned_g / hardest_g) * (situation.state.altitude_msl_m - flyup.predicted_lowest_msl_m)
 
 
 def _share_of_bound_left(result: FlownRun) -> float | None:
