@@ -32,6 +32,8 @@ from .scenario.files import load_scenario as load_scenario
 from .scenario.schema import Scenario as Scenario
 from .simulation.unprotected import UnprotectedFlight as UnprotectedFlight
 from .studies.files import load_study as load_study
+from .studies.recovery_chart import RecoveryChart as RecoveryChart
+from .studies.recovery_chart import recovery_chart as recovery_chart
 from .studies.replay import case_scenarios as case_scenarios
 from .system.assessment.verdict import Trigger as Trigger
 from .system.assessment.verdict import Verdict as Verdict

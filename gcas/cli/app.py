@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from gcas.cli import aircraft, catalogue, compare, forecast, paper, replay, report, run, study, terrain, train
+from gcas.cli import aircraft, catalogue, chart, compare, forecast, paper, replay, report, run, study, terrain, train
 from gcas.cli.terminal import plain
 from gcas.core.errors import InputError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(study.study)
+app.command()(chart.chart)
 app.command()(train.train)
 app.command()(forecast.forecast)
 app.command()(replay.replay)

@@ -10,7 +10,7 @@ from gcas.cli.run import DisplayUnits, mention_set_aside
 from gcas.cli.terminal import AsJson, plain, print_json
 from gcas.core.errors import InputError
 
-_FINDINGS = ("forecast", "replay", "paper")
+_FINDINGS = ("forecast", "replay", "paper", "recovery chart")
 
 
 class FigureFormat(StrEnum):

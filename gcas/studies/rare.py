@@ -165,14 +165,14 @@ def _write_failures(
     failures = []
     for index, (failure, steered) in enumerate(pool.map(partial(failure_at, space, arm), points, len(points), fatal)):
         if steered:
-            _write_scenario(steered, folder / inner / str(index))
+            write_scenario(steered, folder / inner / str(index))
             replay = {"scenario": f"{inner}/{index}/scenario.toml", "kind": steered.case.kind, "drawn": steered.values}
             failure = failure.model_copy(update=replay)
         failures.append(failure)
     return failures
 
 
-def _write_scenario(steered: Steered, folder: Path) -> None:
+def write_scenario(steered: Steered, folder: Path) -> None:
     """With the draws that made it fail beside it."""
     folder.mkdir(parents=True)
     tables = steered.scenario.model_dump()
