@@ -12,7 +12,8 @@ from gcas.core.errors import InputError
 
 
 def list_bundled(as_json: AsJson = False) -> None:
-    """List the bundled scenarios, studies, terrain, aircraft and predictors."""
+    """List the bundled scenarios, studies, terrain and aircraft, and the parts that a scenario can name."""
+    from gcas.core import registry
     from gcas.core.profile import bundled_aircraft, load_profile
     from gcas.core.settings import read_toml
     from gcas.scenario.terrain import BUNDLED_TERRAIN
@@ -21,12 +22,19 @@ def list_bundled(as_json: AsJson = False) -> None:
     def titles(folder: Path) -> dict[str, str]:
         return {name: read_toml(folder / f"{name}.toml").get("title", "") for name in bundled.names(folder)}
 
+    def parts(kind: registry.PartKind) -> dict[str, str]:
+        installed = {name: f"Installed: {path}" for name, path in registry.installed(kind).items()}
+        return dict.fromkeys(registry.BUILT_IN[kind], "") | installed
+
     catalogue = {
         "scenarios": titles(bundled.SCENARIOS),
         "studies": titles(bundled.STUDIES),
         "terrain": BUNDLED_TERRAIN,
         "aircraft": {name: load_profile(name).title for name in bundled_aircraft()},
         "predictors": describe_predictors(),
+        "triggers": parts("trigger"),
+        "recoveries": parts("recovery"),
+        "pilots": parts("pilot"),
     }
     if as_json:
         print_json(catalogue)
@@ -34,7 +42,10 @@ def list_bundled(as_json: AsJson = False) -> None:
     width = max(len(name) for entries in catalogue.values() for name in entries)
     for kind, entries in catalogue.items():
         print(
-            kind.capitalize(), *(plain(f"  {name:{width}}  {about}") for name, about in entries.items()), "", sep="\n"
+            kind.capitalize(),
+            *(plain(f"  {name:{width}}  {about}").rstrip() for name, about in entries.items()),
+            "",
+            sep="\n",
         )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gcas.cli.run import mention_set_aside
-from gcas.cli.terminal import RESULTS_FOLDER, allow_import_paths, plain, print_json
+from gcas.cli.terminal import RESULTS_FOLDER, allow_arms, plain, print_json
 from gcas.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def given_options(predictors: str | None, **others: int | None) -> dict[str, Any
         if not names:
             raise InputError("--predictors: name at least one, as in --predictors kinematic,c-cla.")
         with redirect_stdout(sys.stderr):
-            allow_import_paths(names)
+            allow_arms(names)
     return options
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -16,12 +16,9 @@ if TYPE_CHECKING:
     from gcas.core.registry import PartKind
 
 RESULTS_FOLDER = Path("gcas-results")
-_PART_KEYS: dict[str, "PartKind"] = {
-    r"gcas\.predictor": "predictor",
-    r"gcas\.trigger": "trigger",
-    r"gcas\.recovery": "recovery",
-    r"pilot\W\d+\W+fly": "pilot",
-}
+_PART_KEY = re.compile(
+    r"(?:set\.|vary\.)?(?:gcas\.(?P<kind>predictor|trigger|recovery)|pilot\W\d+\W+fly)(?:\.(?:sweep|choice)\.\d+)?"
+)
 
 AsJson = Annotated[
     bool, typer.Option("--json", help="Print one JSON document and nothing else.", callback=reserve_for_json)
@@ -45,11 +42,22 @@ def overrides_from(assignments: list[str] | None) -> dict[str, Any]:
     from gcas.scenario.overrides import parse_assignments
 
     overrides = parse_assignments(assignments or [])
-    for key, value in overrides.items():
-        for pattern, kind in _PART_KEYS.items():
-            if isinstance(value, str) and re.fullmatch(pattern, key):
-                allow_import_paths([value], kind)
+    for assigned in overrides.items():
+        for key, text in _texts(*assigned):
+            if part := _PART_KEY.fullmatch(key):
+                allow_import_paths([text], cast("PartKind", part["kind"] or "pilot"))
+            elif re.fullmatch(r"predictors\.\d+", key):
+                allow_arms([text])
     return overrides
+
+
+def _texts(key: str, value: object) -> Iterator[tuple[str, str]]:
+    """Each text in a value, with its dotted key."""
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict | list):
+        for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(f"{key}.{name}", inner)
 
 
 def allow_import_paths(names: list[str], kind: "PartKind" = "predictor") -> None:
@@ -58,6 +66,16 @@ def allow_import_paths(names: list[str], kind: "PartKind" = "predictor") -> None
     for name in filter(is_import_path, names):
         sys.path.append(str(Path.cwd()))
         register_import_path(kind, name)
+
+
+def allow_arms(names: list[str]) -> None:
+    """An arm of a comparison is a predictor, unless its class has a trigger's method."""
+    from gcas.core import registry
+
+    allow_import_paths(names)
+    for name in filter(registry.is_import_path, names):
+        if hasattr(registry.find("predictor", name), "assess"):
+            registry.register("trigger", name, registry.registered.pop(registry.PartName("predictor", name)))
 
 
 @contextmanager

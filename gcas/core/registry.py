@@ -37,6 +37,12 @@ ENTRY_POINT_GROUPS: dict[PartKind, str] = {
     "pilot": "gcas.pilots",
     "recovery": "gcas.recoveries",
 }
+_METHODS: dict[PartKind, tuple[str, ...]] = {
+    "predictor": ("predict",),
+    "trigger": ("assess",),
+    "pilot": ("observe", "controls"),
+    "recovery": ("ways_out", "guide", "deepest_m"),
+}
 
 registered: dict[PartName, Factory] = {}
 _carried: ContextVar[Parts | None] = ContextVar("carried", default=None)
@@ -85,7 +91,7 @@ def register_recovery(name: str, factory: Factory) -> None:
 
     Args:
         name: Any name but "standard".
-        factory: Called once a run with the aircraft's `Profile`. It returns a `RecoveryLaw`.
+        factory: Called with the aircraft's `Profile`, which has the law's keys. It returns a new `RecoveryLaw`.
     """
     register("recovery", name, factory)
 
@@ -135,8 +141,22 @@ def find(kind: PartKind, name: str) -> Factory:
     check_known(kind, name)
     if is_registered(kind, name):
         return _in_use()[PartName(kind, name)]
-    factory: Factory = pkgutil.resolve_name(installed(kind)[name])
+    try:
+        factory: Factory = pkgutil.resolve_name(installed(kind)[name])
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"The installed {kind} '{name}' cannot be imported: {error}. Install it again.") from error
     return factory
+
+
+def build(kind: PartKind, name: str, profile: Profile) -> Any:
+    """A new part that is not built in, refused unless it has the methods of its kind."""
+    part = find(kind, name)(profile)
+    if missing := [method for method in _METHODS[kind] if not callable(getattr(part, method, None))]:
+        raise InputError(
+            f"The {kind} '{name}' gave a {type(part).__name__}, which has no method {missing[0]}. "
+            f"A {kind} needs {', '.join(_METHODS[kind])}."
+        )
+    return part
 
 
 def carried(names: Iterable[PartName]) -> dict[PartName, Factory]:

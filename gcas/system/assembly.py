@@ -110,7 +110,7 @@ class System:
             case "forecast":
                 return ForecastTrigger(Forecast(aircraft, profile), *ahead)
             case name:
-                own: Trigger = registry.find("trigger", name)(profile)
+                own: Trigger = registry.build("trigger", name, profile)
                 return own
 
     @staticmethod

@@ -163,7 +163,7 @@ class ScriptedPilot:
             case "unconscious" | "random_stick":
                 pass
             case name:
-                self._own = OwnPilot(registry.find("pilot", name)(self._profile), name)
+                self._own = OwnPilot(registry.build("pilot", name, self._profile), name)
         return manoeuvres.hold_stick(Controls(self._start.pitch_stick, 0.0, self._throttle))
 
     def _with_throttle(self, manoeuvre: Manoeuvre, keeps_airspeed: bool = False) -> Manoeuvre:

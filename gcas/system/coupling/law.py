@@ -142,7 +142,7 @@ class StandardRecovery:
 
 
 def make_law(name: str, profile: Profile) -> RecoveryLaw:
-    law: RecoveryLaw = (StandardRecovery if name == "standard" else registry.find("recovery", name))(profile)
+    law: RecoveryLaw = StandardRecovery(profile) if name == "standard" else registry.build("recovery", name, profile)
     return law
 
 

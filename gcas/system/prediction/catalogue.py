@@ -95,7 +95,7 @@ def prepare_predictor(name: str, aircraft: str, profile: Profile, calibration: s
     name = canonical_name(name)
     if is_plug_in(name):
         kinematic = best_kinematic(aircraft, profile)
-        checked = CheckedPredictor(name, _plugged_in(name)(profile), kinematic)
+        checked = CheckedPredictor(name, _plugged_in(name, profile), kinematic)
         if calibration is None:
             return Prepared(checked, kinematic, None, False)
         model = _calibration(calibration, name, aircraft)
@@ -132,8 +132,10 @@ def _calibration(folder: str, name: str, aircraft: str) -> Model:
         ) from error
 
 
-def _plugged_in(name: str) -> registry.Factory:
+def _plugged_in(name: str, profile: Profile) -> Predictor:
     try:
-        return registry.find("predictor", name)
+        registry.check_known("predictor", name)
     except InputError as error:
         raise InputError(f"gcas.predictor: {error} Write a model's folder as ./name.") from None
+    predictor: Predictor = registry.build("predictor", name, profile)
+    return predictor
