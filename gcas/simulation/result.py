@@ -20,6 +20,10 @@ from gcas.system.prediction.catalogue import canonical_name
 from gcas.world.randomness import GivenDraws
 
 FORMAT = 1
+_REST_OF_STATE = (
+    "alpha_rate_radps", "axial_g", "elevator", "aileron", "thrust_n", "mass_kg", "mean_wind_north_mps",
+    "mean_wind_east_mps", "turbulence_mps", "temperature_offset_c",
+)  # fmt: skip
 _AIR_KEYS = {"from_deg", "speed_mps", "turbulence", "follows_terrain"}
 
 
@@ -158,6 +162,8 @@ class FlownRun(Tabulated):
             "fallback": [int(verdict.fallback) for verdict in verdicts],
             "coasting": np.array(every.coasting, int),
             "height_doubt_m": every.height_doubt_m,
+            "beta_deg": np.degrees(state.beta_rad),
+            **{name: getattr(state, name) for name in _REST_OF_STATE},
         }
         return {name: np.asarray(values) for name, values in columns.items()}
 

@@ -15,6 +15,12 @@ Flags = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 HeightKind = Literal["barometric", "geometric", "unknown"]
 Datum = Literal["sea_level", "ellipsoid", "ground", "unstated"]
+FLIGHT_DATA = (
+    "alpha_deg", "beta_deg", "alpha_rate_radps", "axial_g", "elevator", "aileron", "pitch_stick", "roll_stick",
+    "throttle", "thrust_n", "mass_kg", "wind_north_mps", "wind_east_mps", "wind_down_mps", "mean_wind_north_mps",
+    "mean_wind_east_mps", "turbulence_mps", "temperature_offset_c",
+)  # fmt: skip
+"""The columns of a run's own trajectory that a replay would otherwise have to assume."""
 
 
 class HeightSource(NamedTuple):

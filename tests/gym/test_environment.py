@@ -92,7 +92,7 @@ def test_a_dropout_repeats_the_last_reading(over_flat):
 
 def test_the_edge_of_the_map_is_not_clear_and_truncates():
     west_deg = gcas.Simulation("loop").world.terrain.extent.west_deg
-    start = {"start.longitude_deg": west_deg + 0.04, "start.heading_deg": 270, "start.altitude_agl_m": 5000}
+    start = {"start.longitude_deg": west_deg + 0.06, "start.heading_deg": 270, "start.altitude_agl_m": 5000}
     steps = episode(gymnasium.make(ID, scenario="loop", overrides=start), EASY)
     assert named(steps[0][0])["ahead_0deg_5_m"] == 0 < named(steps[0][0])["ahead_0deg_0_m"]
     assert (steps[-1][2:4], len(steps) < 150) == ((False, True), True)

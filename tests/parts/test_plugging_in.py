@@ -12,6 +12,7 @@ from gcas.cli.app import app
 from gcas.cli.terminal import print_json
 from gcas.core import registry
 from gcas.scenario.files import scenario_toml
+from gcas.studies.workers import Workers
 
 NAMES = {"pilot": "weave", "trigger": "sink", "recovery": "blended", "predictor": "arc"}
 ARMS = ["arc", "sink"]
@@ -113,12 +114,13 @@ def test_an_import_path_on_the_command_line_flies_as_the_registered_part_does(di
 
 
 def test_import_paths_may_name_the_arms_and_sweeps_of_a_study(dive, examples, command, tmp_path, monkeypatch):
+    monkeypatch.setattr("gcas.studies.runner.local_workers", lambda *_: Workers())
     monkeypatch.setattr("gcas.cli.study_terminal.show", lambda *_: print_json({}))
     (tmp_path / "dive.toml").write_text(scenario_toml(dive()))
     (file := tmp_path / "study.toml").write_text('scenario = "dive.toml"\nruns = 1\n')
     sweep = 'vary.gcas.recovery={sweep = ["standard", "blended:Blended"]}'
     given = ["--predictors=arc:Arc,sink:SinkRate", "--set", sweep, '--set=pilot=[{fly = "weave:Weave"}]']
-    command("study", file, *given, "--workers=0", "--out", tmp_path / "out")
+    command("study", file, *given, "--out", tmp_path / "out")
     results = gcas.load_study_result(tmp_path / "out")
     assert {part["kind"]: part["name"] for part in results.summary["own_parts"]} == {
         kind: path_of(factory) for kind, factory in examples.items()

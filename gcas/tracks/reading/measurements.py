@@ -7,10 +7,10 @@ from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
 from gcas.core.units import M_PER_FT, MPS_PER_KT
 from gcas.tracks.plane import on_sphere_m
-from gcas.tracks.reading.columns import COORDINATES, FIELDS
+from gcas.tracks.reading.columns import COORDINATES, FIELDS, Column
 from gcas.tracks.reading.sheet import Found, TrackSheet
 from gcas.tracks.reading.units import KINDS_TO_ASK, UNITS, parse_units
-from gcas.tracks.track import column_of
+from gcas.tracks.track import FLIGHT_DATA, column_of
 
 _ASK = "Give `units`, as ft,kt,fpm or m,mps"
 _NO_VALUE = (-999, -9999, -99999, 99999)
@@ -52,7 +52,14 @@ def read_measurements(sheet: TrackSheet, found: Found, given: dict[str, float]) 
         measured["track_deg"] = np.degrees(np.arctan2(east_mps, north_mps)) % 360
     if "down_mps" in measured:
         measured["vertical_rate_mps"] = -measured.pop("down_mps")
-    return measured, notes
+    return measured | _flight_data(sheet), notes
+
+
+def _flight_data(sheet: TrackSheet) -> dict[str, Floats]:
+    """Only the whole set is read, because other sources give some of these names to other scales."""
+    if not set(FLIGHT_DATA) <= set(sheet.headers):
+        return {}
+    return {name: sheet.numbers(Column(sheet.headers.index(name), name, name, 1.0)) for name in FLIGHT_DATA}
 
 
 def _without_placeholders(field: str, values: Floats) -> Floats:

@@ -18,7 +18,7 @@ from gcas.system.assembly import System
 from gcas.system.prediction.catalogue import canonical_name
 from gcas.tracks import CleanTrack
 from gcas.tracks.forecasting.findings import FORMAT, Findings, describe_track
-from gcas.tracks.replay.estimating import ASSUMED, INPUTS, Estimator
+from gcas.tracks.replay.estimating import ASSUMED, INPUTS, Estimator, has_flight_data
 from gcas.tracks.replay.heights import with_best_height
 from gcas.tracks.sampling import LONGEST_TRUTH_STEP_S
 from gcas.world.terrain import Terrain, open_terrain
@@ -91,7 +91,7 @@ def replay(
         "height": height,
         "height_offset_m": height_offset_m,
         "estimated": {name: share for name, column in INPUTS.items() if (share := float(used[column].isna().mean()))},
-        "assumed": ASSUMED,
+        "assumed": "nothing" if all(map(has_flight_data, stretches)) else ASSUMED,
         "assessed_s": round(float(lasting_s.sum()), 1),
         "skipped_rows": skipped,
         "min_clearance_m": float(lowest["clearance_m"]),

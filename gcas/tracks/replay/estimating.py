@@ -12,7 +12,7 @@ from gcas.core.profile import Profile
 from gcas.core.state import CYCLE_S, STATE_DTYPE, States
 from gcas.core.units import GRAVITY_MPS2
 from gcas.tracks.plane import wrap_180
-from gcas.tracks.track import CleanTrack
+from gcas.tracks.track import FLIGHT_DATA, CleanTrack
 
 INPUTS = {
     "ground speed": "ground_speed_mps",
@@ -62,6 +62,7 @@ class Estimator:
             ),
         }
         self._airspeed_mps = _or_else(track.column("true_airspeed_mps"), np.linalg.norm(velocity_mps, axis=1))
+        self._recorded = _recorded_fields(track) if has_flight_data(track) else {}
 
     def states(self, times_s: Floats) -> States:
         profile, times_s = self.profile, times_s.clip(self._time_s[0], self._time_s[-1])
@@ -76,7 +77,9 @@ class Estimator:
         rates_radps = (earlier.inv() * attitudes).as_rotvec() / CYCLE_S
         states["roll_rate_radps"], states["pitch_rate_radps"], states["yaw_rate_radps"] = rates_radps.T
 
-        pressure, sound_mps = np.vectorize(air_at)(states["altitude_msl_m"], 0.0)
+        recorded = {name: np.interp(times_s, self._time_s, values) for name, values in self._recorded.items()}
+        offset_c = recorded.get("temperature_offset_c", 0.0)
+        pressure, sound_mps = np.vectorize(air_at)(states["altitude_msl_m"], offset_c)
         states["mach"] = np.maximum(np.interp(times_s, self._time_s, self._airspeed_mps), _SLOWEST_MPS) / sound_mps
         states["airspeed_kcas"] = np.vectorize(calibrated_airspeed_kcas)(states["mach"], pressure)
         lift_slope_g = profile.gains.g_per_alpha_rad * (states["airspeed_kcas"] / profile.gains.reference_kcas) ** 2
@@ -84,6 +87,8 @@ class Estimator:
         states["alpha_rad"] = (states["load_factor_g"] / lift_slope_g).clip(-most_alpha_rad, most_alpha_rad)
         states["mass_kg"], states["throttle"] = profile.limits.usual_mass_kg, _CRUISE_THROTTLE
         states["thrust_n"] = _CRUISE_THRUST_G * GRAVITY_MPS2 * profile.limits.usual_mass_kg
+        for name, values in recorded.items():
+            states[name] = values
         return states
 
     def _slopes(self, vectors: Floats) -> Floats:
@@ -91,6 +96,20 @@ class Estimator:
         ends_s = np.clip([time_s - self._half_window_s, time_s + self._half_window_s], time_s[0], time_s[-1])
         before, after = np.stack([np.interp(ends_s, time_s, axis) for axis in vectors.T], axis=-1)
         return np.asarray((after - before) / (ends_s[1] - ends_s[0])[:, None])
+
+
+def has_flight_data(track: CleanTrack) -> bool:
+    """Whether every row records the air, the mass, the controls and the thrust, as a run's trajectory does."""
+    return all(np.isfinite(track.column(name)).all() for name in FLIGHT_DATA)
+
+
+def _recorded_fields(track: CleanTrack) -> dict[str, Floats]:
+    fields = {name: track.column(name) for name in FLIGHT_DATA}
+    for angle in ("alpha", "beta"):
+        fields[f"{angle}_rad"] = np.radians(fields.pop(f"{angle}_deg"))
+    for axis in ("north", "east", "down"):
+        fields[f"gust_{axis}_mps"] = fields.pop(f"wind_{axis}_mps") - fields.get(f"mean_wind_{axis}_mps", 0.0)
+    return fields
 
 
 def _or_else(recorded: Floats, estimated: Floats) -> Floats:
