@@ -6,8 +6,10 @@ from typing import NamedTuple
 from gcas.core.state import CYCLES_PER_S, cycle_at
 from gcas.scenario.schema import MAX_DURATION_S, GcasSettings, Scenario
 from gcas.simulation.loop import ClosedLoop, Parting
+from gcas.simulation.playback import PlayedBack
 from gcas.simulation.result import FlownRun
 from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M, UnprotectedFlight, carried_on_cycles
+from gcas.system.prediction.catalogue import canonical_name
 from gcas.world.contact import Outcome
 from gcas.world.randomness import GivenDraws
 
@@ -68,6 +70,7 @@ class Judge:
             whole_duration,
         )
         self._flown: dict[Scenario, UnprotectedFlight] = {}
+        self._left_alone: dict[Scenario, ClosedLoop] = {}
 
     def unprotected(self, scenario: Scenario) -> Unprotected:
         """Over the scenario's own duration, for a run that could not be flown with the system on."""
@@ -76,11 +79,9 @@ class Judge:
 
     def judge(self, scenario: Scenario, draws: GivenDraws | None = None) -> Judgement:
         """Draws that are given belong to this one flight, so nothing of it is kept for another."""
-        simulation = ClosedLoop(scenario, draws=draws)
-        simulation.partings = partings = list[Parting]()
+        simulation = self._until_flyup(scenario, draws)
+        partings = simulation.partings = simulation.partings or []
         last_cycle, carried_on = simulation.last_cycle, carried_on_cycles(simulation.profile)
-        while not (simulation.finished or partings):
-            simulation.step()
         flight, judged_cycle, seen = self._unprotected_flight(simulation, draws), last_cycle, 0
         while True:
             for parting in partings[seen:]:
@@ -108,6 +109,21 @@ class Judge:
         )
         judgement = Judgement(simulation.result(), unprotected, reaction_s, nuisances)
         return judgement._replace(nuisance_flyups=0) if judgement.induced else judgement
+
+    def _until_flyup(self, scenario: Scenario, draws: GivenDraws | None) -> ClosedLoop:
+        """A flight that one system left alone is shown to the next, and is flown again only if that one acts."""
+        # The oracle needs a living world, and a pilot who answers warnings flies differently with each system.
+        shares = not (draws or _may_answer_warnings(scenario))
+        key, is_oracle = _without_system(scenario), canonical_name(scenario.gcas.predictor) == "oracle"
+        if shares and key in self._left_alone and not is_oracle:
+            flown = self._left_alone[key]
+            shown = _to_first_flyup(ClosedLoop(scenario, world=PlayedBack(flown.world, flown.result())))
+            if not shown.partings:
+                return shown
+        simulation = _to_first_flyup(ClosedLoop(scenario, draws=draws))
+        if shares and simulation.world.is_flying and not simulation.partings:
+            self._left_alone[key] = simulation
+        return simulation
 
     def as_judged(self, scenario: Scenario) -> Scenario:
         """The scenario, lasting as long as it is judged."""
@@ -162,6 +178,13 @@ def lasting_as_flown(result: FlownRun) -> Scenario:
     scenario, flown_s = result.scenario, (len(result.cycles) - 1) / CYCLES_PER_S
     least_s = (scenario.gcas.command_flyup_at_s or 0) + 1 / CYCLES_PER_S
     return scenario.model_copy(update={"duration_s": min(max(flown_s, least_s), MAX_DURATION_S)})
+
+
+def _to_first_flyup(simulation: ClosedLoop) -> ClosedLoop:
+    simulation.partings = []
+    while not (simulation.finished or simulation.partings):
+        simulation.step()
+    return simulation
 
 
 def _hits_by(flight: UnprotectedFlight, cycle: int) -> bool:

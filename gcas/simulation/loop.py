@@ -49,13 +49,14 @@ class ClosedLoop:
         trigger: Trigger | None = None,
         wind_draws: Floats | None = None,
         draws: GivenDraws | None = None,
+        world: World | None = None,
     ) -> None:
         self.scenario = scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
         given = stored_draws(scenario) | dict(draws or {})
         if wind_draws is not None:
             given["wind"] = wind_draws
         self.profile = profile = load_profile(scenario.aircraft.model)
-        self.world = world = World(scenario, profile, given.get("wind"))
+        self.world = world = world or World(scenario, profile, given.get("wind"))
         self._sensors = Sensors(scenario.sensors, scenario.seed, scenario.faults, given.get("sensors"))
         self._pilot: ScriptedPilot | OwnPilot
         if pilot is not None:
@@ -130,7 +131,7 @@ class ClosedLoop:
         """With exact sensors, this holds the aircraft's own record, which the next step overwrites."""
         if self._reading is None:
             world = self.world
-            self._reading = self._sensors.sense(world.plant.now, world.state, world.contact.terrain_msl_m)
+            self._reading = self._sensors.sense(world.now, world.state, world.contact.terrain_msl_m)
         return self._reading
 
     def step(self, controls: Controls | None = None) -> Cycle:

@@ -53,7 +53,8 @@ class Prober:
 
     def fly(self, cycle: int, profile: Profile, law: RecoveryLaw, way_out: WayOut, give_up_m: float = 0.0) -> Probe:
         """Until it is sure to clear, has flown a circle or three look-aheads, or comes down to `give_up_m`."""
-        self.spent = world = self._world.branch(cycle, self.spent)
+        # A flight that has ended has no more use for its aircraft.
+        self.spent = world = self._world.branch(cycle, self.spent or (None if self._world.is_flying else self._world))
         escape, least_m, turned_rad, before = profile.recovery.escapes.get(way_out.escape), math.inf, 0.0, world.state
         longest = cycle_at((1 + FAR_LOOK_AHEADS) * profile.recovery.look_ahead_s)
         for flown, state in enumerate(roll_out(world, profile, law, way_out), 1):

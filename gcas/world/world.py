@@ -74,6 +74,11 @@ class World:
         return (self.cycle - 1 + self.contact.share) / CYCLES_PER_S
 
     @property
+    def now(self) -> States:
+        """The present state, for kernels."""
+        return self.plant.now
+
+    @property
     def is_flying(self) -> bool:
         return self.contact.outcome is Outcome.NO_IMPACT
 
