@@ -28,6 +28,10 @@ from .core.registry import register_recovery as register_recovery
 from .core.registry import register_trigger as register_trigger
 from .core.state import Controls as Controls
 from .core.state import State as State
+from .learning.ablation import ablate as ablate
+from .learning.examples import RecoveryExamples as RecoveryExamples
+from .learning.examples import recovery_examples as recovery_examples
+from .learning.own_calibration import calibrate as calibrate
 from .scenario.files import load_scenario as load_scenario
 from .scenario.schema import Scenario as Scenario
 from .simulation.unprotected import UnprotectedFlight as UnprotectedFlight

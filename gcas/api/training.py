@@ -67,7 +67,8 @@ def train(
             "in-loop-forecast" for the model of the `forecast` trigger.
         flights: How many simulated flights to learn from. More are flown to calibrate and to test.
         epochs: Passes over the training data.
-        tuning_evaluations: Search by CPO for the units and learning rate, with this many trials.
+        tuning_evaluations: Search by CPO for the units and learning rate, with this many trials. By default `c-cla`
+            takes those of a stored search, and an architecture of your own gets 24 trials.
         seed: Seeds the starting weights and the order of the data.
         tracks: The files or cleaned tracks that a track forecast learns from.
         horizon_s: How far ahead a track forecast looks, in seconds.

@@ -6,7 +6,22 @@ import sys
 
 import typer
 
-from gcas.cli import aircraft, catalogue, chart, compare, forecast, paper, replay, report, run, study, terrain, train
+from gcas.cli import (
+    ablate,
+    aircraft,
+    calibrate,
+    catalogue,
+    chart,
+    compare,
+    forecast,
+    paper,
+    replay,
+    report,
+    run,
+    study,
+    terrain,
+    train,
+)
 from gcas.cli.terminal import plain
 from gcas.core.errors import InputError
 
@@ -22,6 +37,8 @@ app.command()(compare.compare)
 app.command()(study.study)
 app.command()(chart.chart)
 app.command()(train.train)
+app.command()(calibrate.calibrate)
+app.command()(ablate.ablate)
 app.command()(forecast.forecast)
 app.command()(replay.replay)
 app.add_typer(paper.app, name="paper")

@@ -12,6 +12,7 @@ from gcas.core.errors import InputError
 
 Aircraft = Annotated[str | None, typer.Option(help="A bundled aircraft, or the path of a profile. By default, f16.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="By default, one for each core.")]
+Work = Annotated[Path | None, typer.Option(metavar="DIR", help="Keeps flown recoveries. By default, .work in --out.")]
 
 
 def train(
@@ -45,6 +46,7 @@ def train(
         float | None, typer.Option(metavar="SECONDS", help="How far ahead track-forecast looks. By default, 30.")
     ] = None,
     workers: Workers = None,
+    work: Work = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a recovery predictor, a forecaster of tracks, or the model of the forecast trigger."""
@@ -55,14 +57,14 @@ def train(
     tracks = [open_track(path, units) for path in track] if track else None
     shared: dict[str, Any] = {"flights": flights, "epochs": epochs, "tracks": tracks, "workers": workers}
     if again:
-        if any(option is not None for option in (task, predictors, out, tune, seed, horizon)):
+        if any(option is not None for option in (task, predictors, out, tune, seed, horizon, work)):
             raise InputError("--again trains in place. It takes only --aircraft, --flights, --epochs and --track.")
         figures = training.train_again(again, aircraft, **shared)
         print_json(figures) if as_json else print(describe(again, figures))
         return
     names = None if predictors is None else [name.strip() for name in predictors.split(",")]
     out, task = out or default_folder(aircraft or "f16"), task or "recovery"
-    shared |= {"task": task, "tuning_evaluations": tune, "seed": seed, "horizon_s": horizon}
+    shared |= {"task": task, "tuning_evaluations": tune, "seed": seed, "horizon_s": horizon, "work": work}
     scores = training.train(aircraft, NETWORKS if names == ["all"] else names, out, **shared)
     if as_json:
         print_json(scores)
@@ -82,7 +84,7 @@ def describe(folder: Path, figures: dict[str, Any]) -> str:
     return plain(f"Wrote {folder}. {found}See its card.md.")
 
 
-def run_command(keys: dict[str, object]) -> str:
+def run_command(keys: dict[str, Any]) -> str:
     return shlex.join(["gcas", "run", "SCENARIO", *(word for key in keys for word in ("--set", f"{key}={keys[key]}"))])
 
 

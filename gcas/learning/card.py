@@ -57,6 +57,11 @@ def _purpose(data: RecoveryData, model: Model, record: dict[str, Any]) -> list[s
         f"{BUILT_IN.get('cla' if name == 'c-cla' else name, 'A predictor of your own')}. It predicts this JSBSim "
         f"model's recoveries at {least_g:.1f} to {most_g:.1f} g, and says nothing of a real aircraft.",
     ]
+    if model.settings.get("calibrates"):
+        paragraphs.append(
+            f"This folder holds only its error bound, measured on {data.count('calibration'):,} flights. "
+            "Give it as `gcas.calibration`."
+        )
     if recipe:
         shape = (
             f"{recipe['hidden_units']} hidden units, {recipe['iterations']} iterations"
@@ -116,7 +121,7 @@ def _bound(scores: dict[str, Any]) -> list[str]:
 
 def draw_training(folder: Path, name: str, record: dict[str, Any], tuning: dict[str, Any] | None = None) -> str:
     """Save the losses and any search as a figure, and return the paragraph that shows it."""
-    searches = {search: tuning[search]["history"] for search in SEARCHES} if tuning else {}
+    searches = {search: tuning[search]["history"] for search in SEARCHES if search in tuning} if tuning else {}
     if record["search_history"]:
         searches["starting weights"] = record["search_history"]
     figure = Figure(figsize=(10 if searches else 5.5, 3.4), layout="constrained")

@@ -1,4 +1,4 @@
-"""Fitting any of the seven networks to a problem."""
+"""Fitting a network to a problem."""
 
 from typing import Any, cast
 
@@ -9,22 +9,32 @@ from keras import ops
 from gcas.core.compiled import Floats32
 from gcas.learning.backprop import Start, fit_backprop
 from gcas.learning.networks import deep_network, export, shallow_network
-from gcas.learning.problem import DEEP_NETWORKS, SHALLOW_NETWORKS, Problem, Recipe, Trained
+from gcas.learning.problem import DEEP_NETWORKS, SHALLOW_NETWORKS, Architecture, Problem, Recipe, Trained
 
 _SHALLOW_CLIP = 4.0
 _WARM_UP_SHARE = 0.03
 _WATCHED_ROWS = 8000
 
 
-def fit_network(name: str, problem: Problem, recipe: Recipe) -> Trained:
+def fit_network(name: str, problem: Problem, recipe: Recipe, own: Architecture | None = None) -> Trained:
     """Scaling is fitted on the training rows alone."""
     inputs, outputs = _scaling(problem.train_x[:, -1]), _scaling(problem.train_y)
     scaled = scale(problem)
     if name in SHALLOW_NETWORKS:
         network, losses = _fit_shallow(cast(Start, SHALLOW_NETWORKS[name]), scaled, recipe)
     else:
-        network, losses = fit_deep(DEEP_NETWORKS[name], scaled, recipe)
+        network, losses = fit_deep(own or DEEP_NETWORKS[name], scaled, recipe)
     return Trained(export(network, inputs, outputs), network.count_params(), *losses)
+
+
+def fit_and_answer(
+    architecture: str, problem: Problem, recipe: Recipe, windows: Floats32
+) -> tuple[Floats32, float, int]:
+    """Fit a network without exporting it. Returns its answers to these windows, its validation loss and its size."""
+    (x_mean, x_spread), (y_mean, y_spread) = _scaling(problem.train_x[:, -1]), _scaling(problem.train_y)
+    network, (_, valid_loss) = fit_deep(architecture, scale(problem), recipe)
+    answers = ops.convert_to_numpy(network((windows - x_mean) / x_spread))
+    return answers * y_spread + y_mean, valid_loss[-1], network.count_params()
 
 
 def scale(problem: Problem) -> Problem:
@@ -39,7 +49,7 @@ def _scaling(rows: Floats32) -> tuple[Floats32, Floats32]:
     return mean.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32)
 
 
-def fit_deep(architecture: str, scaled: Problem, recipe: Recipe) -> tuple[Any, tuple[list[float], ...]]:
+def fit_deep(architecture: str | Architecture, scaled: Problem, recipe: Recipe) -> tuple[Any, tuple[list[float], ...]]:
     """Adam, with the learning rate as the peak of a cosine schedule. Returns the network and its losses by epoch."""
     keras.backend.clear_session()
     keras.utils.set_random_seed(recipe.seed)

@@ -27,7 +27,7 @@ class Flights(NamedTuple):
     """One entry for each flight."""
 
     history: States
-    """The true states up to the fly-up: ten cycles, and a few more to sense them late."""
+    """The true states up to the fly-up: usually ten cycles, and a few more to sense them late."""
     path_m: Floats32
     """North, east and up from the start of the fly-up, every PATH_STRIDE cycles."""
     law: Records
@@ -39,7 +39,13 @@ class Flights(NamedTuple):
 
 
 def fly_batch(
-    profile: Profile, seed: tuple[int, ...], count: int, *, focus: str = "", other_settings: bool = False
+    profile: Profile,
+    seed: tuple[int, ...],
+    count: int,
+    *,
+    focus: str = "",
+    other_settings: bool = False,
+    history_cycles: int = HISTORY_CYCLES,
 ) -> Flights:
     """A batch depends only on its seed. Its flights share a plant, whose leftovers only widen the envelope.
 
@@ -50,16 +56,18 @@ def fly_batch(
     while len(flights) < count:
         is_other = other_settings and rng.random() < _OTHER_SETTINGS_SHARE
         law = StandardRecovery(draw_settings(profile, rng)) if is_other else usual
-        if flight := _fly_one(law, plant, rng, draw_flight(profile, rng, focus)):
+        if flight := _fly_one(law, plant, rng, draw_flight(profile, rng, focus), history_cycles + MAX_DELAY_CYCLES):
             flights.append(flight)
         else:
             plant = Plant(profile, adjustable=True)
     return Flights(*(np.array(column) for column in zip(*flights, strict=True)))
 
 
-def _fly_one(law: StandardRecovery, plant: Plant, rng: np.random.Generator, draw: Draw) -> tuple[object, ...] | None:
-    """None if it diverged."""
-    profile, kept = law.profile, HISTORY_CYCLES + MAX_DELAY_CYCLES
+def _fly_one(
+    law: StandardRecovery, plant: Plant, rng: np.random.Generator, draw: Draw, kept: int
+) -> tuple[object, ...] | None:
+    """It keeps so many states before the fly-up. None if it diverged."""
+    profile = law.profile
     world = World(draw.scenario, profile, plant=plant)
     lead_in, history = LeadIn(law, rng, world.state), [world.state] * kept
     for begin, cycles in lead_in.legs(draw):

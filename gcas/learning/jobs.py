@@ -42,3 +42,12 @@ def run_jobs(jobs: Sequence[Callable[[], Outcome]], description: str, workers: i
         executor.shutdown(kill_workers=True)
         raise
     return [future.result() for future in futures]
+
+
+def run_trainings(
+    jobs: Sequence[Callable[[], Outcome]], workers: int | None, description: str = "Training"
+) -> list[Outcome]:
+    """One worker is this process, which then imports TensorFlow once however often it is called."""
+    if workers != 1:
+        return run_jobs(jobs, description, workers)
+    return [job() for job in track(jobs, description, console=Console(stderr=True))]

@@ -10,27 +10,58 @@ from keras import layers
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from gcas.core.compiled import Floats, Floats32
+from gcas.core.errors import InputError
+from gcas.core.state import HISTORY_CYCLES
 from gcas.learning.backprop import BackpropFit
-from gcas.learning.problem import Recipe
+from gcas.learning.problem import Architecture, Recipe
 
 # Every trial of a search is a new network, which TensorFlow would warn of as retracing.
 tf.get_logger().setLevel("ERROR")
 
 
-def deep_network(architecture: str, window: tuple[int, ...], outputs: int, recipe: Recipe) -> Any:
-    """`lstm`; `cnn-lstm`, with a convolution before it; or `cla`, with self-attention after that."""
-    inputs = sequence = keras.Input(window)
+def deep_network(architecture: str | Architecture, window: tuple[int, ...], outputs: int, recipe: Recipe) -> Any:
+    """`lstm`; `cnn-lstm`, with a convolution before it; `cla`, with self-attention after that; or the user's own.
+
+    `dense` has only the layers that the others end in, and one more in place of their sequence.
+    """
+    if callable(architecture):
+        return _own_network(architecture, window, outputs, recipe.units)
+    inputs = keras.Input(window)
+    if architecture == "dense":
+        sequence = layers.Dense(recipe.dense_units[0], activation="silu")(layers.Flatten()(inputs))
+    else:
+        # A window too short to convolve is repeated, which tells the network nothing more.
+        repeats = -(-HISTORY_CYCLES // window[0]) if window[0] < recipe.kernel_width else 1
+        sequence = _recurrent(architecture, layers.UpSampling1D(repeats)(inputs) if repeats > 1 else inputs, recipe)
+    if recipe.dense_units:
+        sequence = layers.Concatenate()([sequence, inputs[:, -1]])
+    for units in recipe.dense_units:
+        sequence = layers.Dense(units, activation="silu")(sequence)
+    return keras.Model(inputs, layers.Dense(outputs, kernel_initializer="zeros")(sequence))
+
+
+def _recurrent(architecture: str, sequence: Any, recipe: Recipe) -> Any:
     if architecture != "lstm":
         sequence = layers.Conv1D(recipe.filters, recipe.kernel_width, recipe.stride, activation="relu")(sequence)
     sequence = layers.LSTM(recipe.units, return_sequences=architecture == "cla", unroll=True)(sequence)
     if architecture == "cla":
         attention = layers.MultiHeadAttention(recipe.heads, max(recipe.units // recipe.heads, 1))
         sequence = layers.Flatten()(sequence + attention(sequence, sequence))
-    if recipe.dense_units:
-        sequence = layers.Concatenate()([sequence, inputs[:, -1]])
-    for units in recipe.dense_units:
-        sequence = layers.Dense(units, activation="silu")(sequence)
-    return keras.Model(inputs, layers.Dense(outputs, kernel_initializer="zeros")(sequence))
+    return sequence
+
+
+def _own_network(architecture: Architecture, window: tuple[int, ...], outputs: int, units: int) -> Any:
+    network, inputs = architecture(window, outputs, units), keras.Input(window)
+    if not isinstance(network, keras.Model):
+        raise InputError(f"An architecture must return a Keras model, not {type(network).__name__}.")
+    # LiteRT runs a recurrent layer only once it is unrolled.
+    for layer in network._flatten_layers():
+        if isinstance(layer, layers.RNN):
+            layer.unroll = True
+    answer = network(inputs)
+    if (shape := getattr(answer, "shape", None)) != (None, outputs):
+        raise InputError(f"An architecture's model must answer with the shape (None, {outputs}), not {shape}.")
+    return keras.Model(inputs, answer)
 
 
 def shallow_network(fit: BackpropFit, window: tuple[int, ...], components: Floats) -> Any:

@@ -62,27 +62,27 @@ class Samples(NamedTuple):
     conditions: NDArray[np.bool_]
 
 
-def sense_flights(flights: Flights, imperfect_share: float, seed: int) -> list[Case]:
+def sense_flights(flights: Flights, imperfect_share: float, seed: int, cycles: int = HISTORY_CYCLES) -> list[Case]:
     """One case a flight. Position errors are left to the buffer, so imperfect sensors here are noisy and late."""
     rng, cases = np.random.default_rng(seed), []
     for row, (history, flown_m, law, escape, air, mismatched) in enumerate(zip(*flights, strict=True)):
         way_out = WayOut(str(escape), float(law["roll_direction"]), float(law["load_factor_g"]))
-        situation = Situation(state_of(history), history[-HISTORY_CYCLES:], way_out)
+        situation = Situation(state_of(history), history[-cycles:], way_out)
         if rng.random() < imperfect_share:
-            situation = _sensed(history, way_out, Sensors(_imperfect_sensors(rng), int(rng.integers(2**62))))
+            situation = _sensed(history, way_out, Sensors(_imperfect_sensors(rng), int(rng.integers(2**62))), cycles)
             flown_m = flown_m + offsets_m(situation.state, [state_of(history)]).astype(np.float32)
         cases.append(Case(situation, flown_m, flights.law[row : row + 1], int(air), bool(mismatched)))
     return cases
 
 
-def _sensed(history: States, way_out: WayOut, sensors: Sensors) -> Situation:
+def _sensed(history: States, way_out: WayOut, sensors: Sensors, cycles: int) -> Situation:
     truth = [State._make(row) for row in history.tolist()]
     # A flight that has only just begun is padded with its first state.
     readings = [
         sensors.sense(history[row : row + 1], truth[row], 0.0) for row in range(truth.count(truth[0]) - 1, len(truth))
     ]
-    rows = [reading.states.tobytes() for reading in [readings[0]] * HISTORY_CYCLES + readings]
-    window = np.frombuffer(bytearray().join(rows[-HISTORY_CYCLES:]), history.dtype)
+    rows = [reading.states.tobytes() for reading in [readings[0]] * cycles + readings]
+    window = np.frombuffer(bytearray().join(rows[-cycles:]), history.dtype)
     return Situation(state_of(window), window, way_out, readings[-1].latency_s, sensors.grade.noise_level)
 
 
@@ -95,17 +95,22 @@ def _imperfect_sensors(rng: np.random.Generator) -> SensorSettings:
     return SensorSettings.model_validate(noise | {"latency_s": delay_cycles * CYCLE_S})
 
 
+def corrections_m(situation: Situation, times_s: Floats, guess_m: Floats, path_m: Floats) -> Floats:
+    """A path less the point mass's guess, as a network answers: ahead, aside and up at each point but the first."""
+    ahead, aside = exit_frame(situation.history, times_s, guess_m, situation.roll_direction)
+    return np.asarray((path_m - guess_m)[1:] @ np.array([ahead, aside, (0, 0, 1)]).T).ravel()
+
+
 def make_samples(cases: list[Case], point_mass: PointMass) -> Samples:
-    features, corrections_m, contact_points = [], [], []
+    features, answers_m, contact_points = [], [], []
     for case in cases:
         times_s, path_m, window = point_mass.guess(case.situation, law=case.law)
-        ahead, aside = exit_frame(case.situation.history, times_s, path_m, case.situation.roll_direction)
         features.append(window)
         contact_points.append(case.contact_points(times_s))
-        corrections_m.append(((case.flown_at(times_s) - path_m)[1:] @ np.array([ahead, aside, (0, 0, 1)]).T).ravel())
+        answers_m.append(corrections_m(case.situation, times_s, path_m, case.flown_at(times_s)))
     return Samples(
         np.array(features),
-        np.array(corrections_m, np.float32),
+        np.array(answers_m, np.float32),
         np.array(contact_points),
         np.array([case.conditions for case in cases]),
     )

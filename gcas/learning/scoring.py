@@ -14,11 +14,17 @@ from gcas.learning.samples import CONDITIONS, Case
 from gcas.system.assessment.predicted_path import lowest_point_m
 
 _DESCENT_SINE = math.sin(math.radians(10))
+SCORED_CONDITIONS: dict[str, Callable[[Case], bool]] = {
+    "calm": lambda case: case.exact and not (case.air or case.mismatched),
+    "mismatch": lambda case: case.exact and case.mismatched and not case.air,
+    "gusty": lambda case: case.exact and case.air > 0,
+    "imperfect_sensors": lambda case: not case.exact,
+}
 
 
 def lowest_point_errors(cases: Sequence[Case], predictions: Sequence[Prediction]) -> dict[str, Any]:
     """In descents of 10° or more. A positive error is optimistic: the aircraft went lower than predicted."""
-    descents = [(case, prediction) for case, prediction in zip(cases, predictions, strict=True) if _descends(case)]
+    descents = [(case, prediction) for case, prediction in zip(cases, predictions, strict=True) if descends(case)]
     if not descents:
         return {"flights": 0}
     errors_m = np.array([lowest_point_m(p.path_m) - lowest_point_m(case.flown_m.astype(float)) for case, p in descents])
@@ -59,15 +65,12 @@ def score(
     """`exact` are the test flights sensed exactly, and `mixed` the same flights sensed as in calibration."""
     on_exact, on_mixed = [predict(case) for case in exact], [predict(case) for case in mixed]
 
-    def among(cases: list[Case], predictions: list[Prediction], chosen: Callable[[Case], bool]) -> dict[str, Any]:
-        rows = [row for row, case in enumerate(cases) if chosen(case)]
+    def among(name: str) -> dict[str, Any]:
+        cases, predictions = (mixed, on_mixed) if name == "imperfect_sensors" else (exact, on_exact)
+        rows = [row for row, case in enumerate(cases) if SCORED_CONDITIONS[name](case)]
         return lowest_point_errors([cases[row] for row in rows], [predictions[row] for row in rows])
 
-    return {
-        "calm": among(exact, on_exact, lambda case: not (case.air or case.mismatched)),
-        "mismatch": among(exact, on_exact, lambda case: case.mismatched and not case.air),
-        "gusty": among(exact, on_exact, lambda case: case.air > 0),
-        "imperfect_sensors": among(mixed, on_mixed, lambda case: not case.exact),
+    return {name: among(name) for name in SCORED_CONDITIONS} | {
         "bound": coverage(mixed, on_mixed, stated),
         "bound_by_condition": {
             name: coverage(
@@ -80,7 +83,7 @@ def score(
     }
 
 
-def _descends(case: Case) -> bool:
+def descends(case: Case) -> bool:
     state = case.situation.state
     return state.down_mps >= _DESCENT_SINE * state.ground_speed_mps
 

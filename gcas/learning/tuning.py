@@ -1,4 +1,4 @@
-"""Choosing the attention network's units and learning rate, by CPO or by the random search that is its control."""
+"""Choosing a network's units and learning rate, by CPO or by the random search that is its control."""
 
 import math
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numpy as np
 from gcas.core.compiled import Floats
 from gcas.core.storage import read_json, write_json
 from gcas.learning.optimisers import CrestedPorcupine, Optimiser, RandomSearch
-from gcas.learning.problem import Problem, Recipe
+from gcas.learning.problem import Architecture, Problem, Recipe
 
 SEARCHES: dict[str, Optimiser] = {"cpo": CrestedPorcupine(population=8), "random-search": RandomSearch()}
 LEAST_UNITS = 16
@@ -23,7 +23,13 @@ _FAILED_LOSS = 1e3
 
 
 def tune(
-    search: str, problem: Problem, trial: Recipe, most_units: int, evaluations: int, memory: Path | None = None
+    search: str,
+    problem: Problem,
+    trial: Recipe,
+    most_units: int,
+    evaluations: int,
+    memory: Path | None = None,
+    architecture: str | Architecture = "cla",
 ) -> dict[str, Any]:
     """Search for the settings of a network that `fit_network` will train, on rows standardised as it does them.
 
@@ -31,7 +37,7 @@ def tune(
     """
     from gcas.learning.fitting import scale
 
-    return tune_scaled(search, scale(problem), trial, most_units, evaluations, memory)
+    return tune_scaled(search, scale(problem), trial, most_units, evaluations, memory, architecture=architecture)
 
 
 def tune_scaled(
@@ -42,6 +48,7 @@ def tune_scaled(
     evaluations: int,
     memory: Path | None = None,
     on_trial: Callable[[int], None] | None = None,
+    architecture: str | Architecture = "cla",
 ) -> dict[str, Any]:
     """Search for the units and the learning rate that give the least validation loss.
 
@@ -53,6 +60,7 @@ def tune_scaled(
         evaluations: How many candidates to score.
         memory: A file that keeps each score, so that an interrupted search resumes.
         on_trial: Called after each candidate with the number scored so far.
+        architecture: The network to search for.
 
     Returns:
         The best `units` and `learning_rate`, their `loss`, and the `history` of the best loss after each evaluation.
@@ -69,7 +77,9 @@ def tune_scaled(
         units, learning_rate = settings_at(point)
         key = f"{units} {learning_rate}"
         if key not in scores:
-            _, (_, valid_loss) = fit_deep("cla", scaled, replace(trial, units=units, learning_rate=learning_rate))
+            _, (_, valid_loss) = fit_deep(
+                architecture, scaled, replace(trial, units=units, learning_rate=learning_rate)
+            )
             scores[key] = valid_loss[-1] if math.isfinite(valid_loss[-1]) else _FAILED_LOSS
             if memory:
                 write_json(memory, scores)

@@ -13,11 +13,12 @@ import numpy as np
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
+from gcas.learning.jobs import run_trainings
 from gcas.learning.problem import DEEP_NETWORKS, Problem, Recipe
 from gcas.learning.tuning import tune_scaled
 from gcas.papers.protocol import PROTOCOLS, TARGETS, Split, Trial, gather, require_seeds, split
 from gcas.tracks.forecasting.findings import Findings
-from gcas.tracks.forecasting.training import Effort, run_trainings
+from gcas.tracks.forecasting.training import Effort
 
 RECIPE = Recipe(
     units=64,

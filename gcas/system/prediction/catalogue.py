@@ -17,6 +17,7 @@ from gcas.system.prediction.model import Model, fingerprint, load_model
 from gcas.system.prediction.network import NetworkPredictor
 from gcas.system.prediction.performance import rough_fit
 from gcas.system.prediction.plugin import CalibratedPredictor, CheckedPredictor
+from gcas.system.prediction.signature import answers_as_signed
 
 BUILT_IN = {
     "kinematic": "A point mass with fitted constants",
@@ -93,14 +94,18 @@ def best_kinematic(aircraft: str, profile: Profile) -> KinematicPredictor:
 def prepare_predictor(name: str, aircraft: str, profile: Profile, calibration: str | None = None) -> Prepared:
     """Any predictor but the oracle, which needs the world. `profile` has the scenario's settings of the law."""
     name = canonical_name(name)
+    prepared = _with_own_bound(name, aircraft, profile)
+    if calibration is None or not (model := _calibration(calibration, name, aircraft)):
+        return prepared
+    point_mass, kinematic = PointMass(profile, model.point_mass), prepared.kinematic
+    calibrated = CalibratedPredictor(prepared.predictor, point_mass, model.bounds, kinematic)
+    return Prepared(calibrated, kinematic, model.bounds, prepared.is_built_in)
+
+
+def _with_own_bound(name: str, aircraft: str, profile: Profile) -> Prepared:
     if is_plug_in(name):
         kinematic = best_kinematic(aircraft, profile)
-        checked = CheckedPredictor(name, _plugged_in(name, profile), kinematic)
-        if calibration is None:
-            return Prepared(checked, kinematic, None, False)
-        model = _calibration(calibration, name, aircraft)
-        calibrated = CalibratedPredictor(checked, PointMass(profile, model.point_mass), model.bounds, kinematic)
-        return Prepared(calibrated, kinematic, model.bounds, False)
+        return Prepared(CheckedPredictor(name, _plugged_in(name, profile), kinematic), kinematic, None, False)
     model = trained_model(name, aircraft)
     if model.settings.get("calibrates"):
         raise InputError(f"gcas.predictor: {name} holds a calibration, not a predictor. Give it as gcas.calibration.")
@@ -122,14 +127,30 @@ def is_plug_in(name: str) -> bool:
     return registry.is_registered("predictor", name) or not (name in BUILT_IN or Path(name).is_absolute())
 
 
-def _calibration(folder: str, name: str, aircraft: str) -> Model:
+def aliases(name: str) -> list[str]:
+    """A predictor's name, and the import path by which the command line would name the same one."""
+    if not is_plug_in(name):
+        return [Path(name).name]
+    factory = registry.find("predictor", name)
+    return [name, f"{factory.__module__}:{factory.__qualname__}"] if hasattr(factory, "__qualname__") else [name]
+
+
+def _calibration(folder: str, name: str, aircraft: str) -> Model | None:
+    """None if it is another predictor's and this is a trained model, which keeps its own bound in a comparison."""
+    cure = f"Make one with `{shlex.join(['gcas', 'calibrate', name, '--aircraft', aircraft, '--out', 'DIR'])}`."
     try:
-        return trained_model(folder, aircraft)
-    except InputError as error:
-        cure = f"gcas calibrate {shlex.quote(name)} --aircraft {shlex.quote(aircraft)} --out {shlex.quote(folder)}"
-        raise InputError(
-            f"gcas.calibration: {folder} is not a calibration for this aircraft. Make it with `{cure}`."
-        ) from error
+        model = trained_model(folder, aircraft)
+        calibrated, is_named = model.settings["calibrates"], set(model.settings["aliases"]) & set(aliases(name))
+        signature = model.settings["signature"]
+    except (InputError, KeyError, TypeError) as error:
+        raise InputError(f"gcas.calibration: {folder} is not a calibration for this aircraft. {cure}") from error
+    if not is_named:
+        if is_plug_in(name):
+            raise InputError(f"gcas.calibration: {folder} was made for '{calibrated}', not for '{name}'. {cure}")
+        return None
+    if not answers_as_signed(make_predictor(name, aircraft, load_profile(aircraft)), signature):
+        raise InputError(f"gcas.calibration: '{name}' no longer answers as it did when {folder} was made. {cure}")
+    return model
 
 
 def _plugged_in(name: str, profile: Profile) -> Predictor:

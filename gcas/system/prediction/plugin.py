@@ -64,12 +64,12 @@ class CalibratedPredictor:
         self._predictor, self._point_mass, self.bounds, self._fallback = predictor, point_mass, bounds, fallback
 
     def predict(self, situation: Situation) -> Prediction:
-        times_s, _, features = self._point_mass.guess(situation, 1)
+        times_s, guess_m, features = self._point_mass.guess(situation, 1)
         vertical_m, horizontal_m, in_range = self.bounds.at(features)
-        if not in_range:
+        if not in_range or (answer := self._predictor.predict(situation)).fallback:
             return self._fallback.predict(situation)._replace(fallback=True)
-        answer = self._predictor.predict(situation)
-        return answer if answer.fallback else Prediction(times_s, retimed_m(answer, times_s), vertical_m, horizontal_m)
+        # The bound was measured from the second point on. The first is where a late sensor has left the aircraft.
+        return Prediction(times_s, np.vstack([guess_m[0], retimed_m(answer, times_s)[1:]]), vertical_m, horizontal_m)
 
 
 def retimed_m(prediction: Prediction, times_s: Floats) -> Floats:

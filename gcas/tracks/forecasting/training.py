@@ -1,20 +1,17 @@
 """Tuning the baselines and training the networks on flights, by the training path that recoveries use."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
-
-from rich import progress
-from rich.console import Console
+from typing import Any, NamedTuple
 
 from gcas.core.compiled import Floats
 from gcas.core.errors import InputError, suggest
 from gcas.core.settings import same_name
 from gcas.learning.availability import NEEDS_TENSORFLOW, can_train
-from gcas.learning.jobs import run_jobs
+from gcas.learning.jobs import run_trainings
 from gcas.learning.problem import Problem, Recipe, Trained
 from gcas.learning.tuning import TRIAL_EPOCHS, TRIAL_ROWS, tune
 from gcas.system.prediction.catalogue import NETWORKS
@@ -41,8 +38,6 @@ from gcas.tracks.forecasting.validation import (
     misses_m,
     shows_gain,
 )
-
-Outcome = TypeVar("Outcome")
 
 FORECASTERS = (*BASELINES, *NETWORKS)
 RECIPE = Recipe(
@@ -105,15 +100,6 @@ def forecaster_names(names: Sequence[str]) -> list[str]:
     if set(known) & set(NETWORKS) and not can_train():
         raise InputError(NEEDS_TENSORFLOW)
     return known
-
-
-def run_trainings(
-    jobs: Sequence[Callable[[], Outcome]], workers: int | None, description: str = "Training"
-) -> list[Outcome]:
-    """One worker is this process, which then imports TensorFlow once however often it is called."""
-    if workers != 1:
-        return run_jobs(jobs, description, workers)
-    return [job() for job in progress.track(jobs, description, console=Console(stderr=True))]
 
 
 def train_forecasters(
