@@ -88,7 +88,16 @@ class Result(Displayed, FlownRun):
 
 
 class Simulation(ClosedLoop):
-    """One run, a cycle at a time. A pilot or trigger of your own takes the place of the scenario's."""
+    """One run, flown a cycle of 0.1 s at a time.
+
+    Args:
+        scenario: A scenario, as `load_scenario` takes it.
+        pilot: Flies in place of the scenario's script.
+        trigger: Decides in place of the scenario's trigger.
+        wind_draws: Standard normal draws for the air, five to a cycle, used before the seed's own.
+        draws: The same for any source of chance, by its name: "wind", "sensors" or "pilot".
+        world: For studies, which show one flight to several systems. By default, the scenario's own is made.
+    """
 
     result_class = Result
 
@@ -105,7 +114,17 @@ def simulate(
     trigger: Trigger | None = None,
     wind_draws: Floats | None = None,
 ) -> Result:
-    """Fly a scenario to its end."""
+    """Fly a scenario to its end.
+
+    Args:
+        scenario: A scenario, as `load_scenario` takes it.
+        pilot: Flies in place of the scenario's script.
+        trigger: Decides in place of the scenario's trigger.
+        wind_draws: Standard normal draws for the air, five to a cycle, used before the seed's own.
+
+    Returns:
+        The result, with its `summary` and `trajectory`.
+    """
     return Simulation(scenario, pilot=pilot, trigger=trigger, wind_draws=wind_draws).run()
 
 

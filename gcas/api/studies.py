@@ -23,6 +23,14 @@ class Reported(Summarised):
 
     @classmethod
     def of(cls, plain: Summarised) -> Self:
+        """Add drawing to results.
+
+        Args:
+            plain: As the study's own code returned them.
+
+        Returns:
+            The same results as this class.
+        """
         return cls(**{field.name: getattr(plain, field.name) for field in fields(plain)})
 
     def plot(self, kind: str | None = None, *, units: str = "si") -> "Figure":

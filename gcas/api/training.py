@@ -11,8 +11,7 @@ from gcas.core.profile import load_profile
 from gcas.learning import retraining, training
 from gcas.learning.problem import Architecture
 from gcas.simulation.result import FlownRun
-from gcas.studies.encounters import flyable
-from gcas.studies.kinds import GROUPS
+from gcas.studies.kinds import AEROBATIC, GROUPS
 from gcas.studies.unaided_flights import encounter_flights
 from gcas.system.prediction import forecast
 from gcas.system.prediction.folder import (
@@ -149,7 +148,7 @@ def _train_in_loop(folder: Path, aircraft: str = "f16", workers: int | None = No
 
 
 def _encounters(aircraft: str, count: int, seed: int) -> Iterator[FlownRun]:
-    kinds = flyable(GROUPS["standard"], load_profile(aircraft).limits)
+    kinds = [kind for kind in GROUPS["standard"] if load_profile(aircraft).limits.aerobatic or kind not in AEROBATIC]
     return encounter_flights(kinds, count, seed, mishaps=True, aircraft=aircraft)
 
 

@@ -114,7 +114,14 @@ class Predictor(Protocol):
     """Answers where the aircraft would go if a recovery began now."""
 
     def predict(self, situation: Situation) -> Prediction:
-        """Predict the recovery that `situation.way_out` names. It may be asked about several in one cycle."""
+        """Predict one recovery. It may be asked about several in one cycle.
+
+        Args:
+            situation: The sensed state, and the `way_out` to predict.
+
+        Returns:
+            The path, and how wrong it may be.
+        """
 
 
 class Corridor(NamedTuple):

@@ -161,7 +161,14 @@ class Profile(Settings):
         return self.limits.max_mach * _LOW_LEVEL_SOUND_MPS * (self.recovery.look_ahead_s + _WARNING_REACH_S)
 
     def recovering_with(self, **settings: Any) -> "Profile":
-        """The same aircraft with other settings of its recovery. Those that are None stay as they are."""
+        """Change settings of the recovery.
+
+        Args:
+            settings: Fields of `recovery`, such as `load_factor_g`. Those that are None stay as they are.
+
+        Returns:
+            The same aircraft with those settings.
+        """
         changed = {key: value for key, value in settings.items() if value is not None}
         return self.model_copy(update={"recovery": self.recovery.model_copy(update=changed)}) if changed else self
 

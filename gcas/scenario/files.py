@@ -31,9 +31,16 @@ _PATH_KEYS = {
 
 
 def load_scenario(source: ScenarioSource, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """Read and check a scenario from a file, a bundled name, a mapping or another scenario.
+    """Read and check a scenario.
 
     Relative paths start at the file's folder; those in a mapping or an override start at the working folder.
+
+    Args:
+        source: A file, a bundled name, a mapping of tables or another scenario.
+        overrides: Dotted keys to change, such as `{"wind.speed_kt": 25}`.
+
+    Returns:
+        The scenario, with its defaults filled in.
     """
     origin = "scenario"
     if isinstance(source, Scenario):

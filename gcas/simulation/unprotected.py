@@ -47,7 +47,14 @@ class UnprotectedFlight:
 
     @classmethod
     def of(cls, simulation: ClosedLoop) -> Self:
-        """From a simulation that the system has not touched."""
+        """Take over a flight that has already been flown.
+
+        Args:
+            simulation: One that the system has not touched.
+
+        Returns:
+            It as an unprotected flight.
+        """
         flight = cls.__new__(cls)
         flight._adopt(simulation)
         return flight
@@ -57,14 +64,22 @@ class UnprotectedFlight:
         self._latest: dict[object, int | None] = {}
 
     def fly_to(self, cycle: int) -> None:
-        """Carry the flight on, if it has not got so far."""
+        """Carry the flight on, if it has not got so far.
+
+        Args:
+            cycle: The number of cycles of 0.1 s that it is to have flown.
+        """
         simulation = self.simulation
         simulation.last_cycle = max(cycle, simulation.world.cycle)
         while not simulation.finished:
             simulation.step()
 
     def carry_on_after(self, flyups_s: Iterable[float]) -> None:
-        """Fly on for the judged time after each of some fly-ups, so that the end of a run decides no verdict."""
+        """Fly on for the judged time after each of some fly-ups, so that the end of a run decides no verdict.
+
+        Args:
+            flyups_s: When they began.
+        """
         for flyup_s in flyups_s:
             self.fly_to(cycle_at(flyup_s) + carried_on_cycles(self.simulation.profile))
 
@@ -79,7 +94,15 @@ class UnprotectedFlight:
         return self.simulation.world.contact.outcome is Outcome.IMPACT
 
     def least_clearance_m(self, first_cycle: int, last_cycle: int) -> float:
-        """Between the starts of two cycles."""
+        """Find how close it came to the ground between the starts of two cycles.
+
+        Args:
+            first_cycle: The first, counted from 0.
+            last_cycle: The last.
+
+        Returns:
+            The least height above the ground; infinite if none of that was flown.
+        """
         world, cycles = self.simulation.world, self.simulation.cycles
         contacts = [cycle.contact for cycle in cycles[first_cycle + 1 : last_cycle + 1]] + [world.contact] * (
             world.cycle <= last_cycle
@@ -119,7 +142,16 @@ class UnprotectedFlight:
     def latest_near_s(
         self, flyup_s: float | None, settings: GcasSettings | None = None, flown: WayOut | None = None
     ) -> float | None:
-        """The same, searched for from a fly-up that was flown, or else back from the impact."""
+        """Search for the latest fly-up that ends somewhere safe.
+
+        Args:
+            flyup_s: The time of a flown fly-up, from which to search. With None, it searches back from the impact.
+            settings: Those of the system, which give the law. By default, the scenario's.
+            flown: The way out that was flown, which is tried first.
+
+        Returns:
+            Its time. None if there is no impact, or no escape.
+        """
         if not self.is_encounter:
             return None
         settings, cycles = settings or self.simulation.scenario.gcas, self.simulation.cycles
@@ -141,7 +173,16 @@ class UnprotectedFlight:
     def reaction_time_s(
         self, flyup_s: float | None, settings: GcasSettings | None = None, flown: WayOut | None = None
     ) -> float | None:
-        """The time that a fly-up left to spare. None where that has no meaning, as for one in an earlier approach."""
+        """Find the time that a fly-up left to spare.
+
+        Args:
+            flyup_s: When it began.
+            settings: Those of the system, which give the law. By default, the scenario's.
+            flown: The way out that was flown, which is tried first.
+
+        Returns:
+            How much later it could have begun. None where that has no meaning, as for one in an earlier approach.
+        """
         if flyup_s is None or not self.is_encounter or self.grazes_early or self._climbs_away_after(cycle_at(flyup_s)):
             return None
         latest_s = self.latest_near_s(flyup_s, settings, flown)

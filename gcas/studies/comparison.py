@@ -49,6 +49,14 @@ class Comparison(Summarised):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read stored results, without flying.
+
+        Args:
+            folder: Where they were written.
+
+        Returns:
+            The results.
+        """
         summary = ComparisonSummary.read(ResultFolder(folder))
         tables = (read_table(folder / name) for name in (_TRAJECTORIES, _RECOVERIES))
         # Unlike a scenario that is to be flown, it needs neither the user's parts nor the files that it names.

@@ -35,6 +35,14 @@ class StudyResult(Summarised):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read stored results, without flying.
+
+        Args:
+            folder: Where they were written.
+
+        Returns:
+            The results.
+        """
         return cls(StudySummary.read(ResultFolder(folder)), folder)
 
     @cached_property
@@ -54,7 +62,15 @@ class StudyResult(Summarised):
         return pd.concat(map(read_table, files), ignore_index=True) if files else pd.DataFrame()
 
     def arm(self, index: int, *columns: str) -> pd.DataFrame:
-        """Some columns of one arm, indexed by case."""
+        """Read part of one arm's rows.
+
+        Args:
+            index: The arm's number, from 0.
+            columns: Names of columns of `runs`.
+
+        Returns:
+            Those columns, indexed by case.
+        """
         return read_arms(self.folder / RUNS_FILE, len(self.typed_summary.results), columns)[index]
 
 
@@ -65,6 +81,14 @@ class RareResult(Summarised):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read stored results, without flying.
+
+        Args:
+            folder: Where they were written.
+
+        Returns:
+            The results.
+        """
         return cls(RareSummary.read(ResultFolder(folder)), folder)
 
 

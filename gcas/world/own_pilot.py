@@ -18,10 +18,27 @@ class Pilot(Protocol):
     """Whoever flies when the system does not."""
 
     def observe(self, time_s: float, state: State, warning: bool, flying_up: bool) -> bool:
-        """Called once a cycle with the true state. Returns whether the pilot holds the override switch."""
+        """Take in the flight. It is called once a cycle, whoever is flying.
+
+        Args:
+            time_s: The time since the start.
+            state: The true state.
+            warning: Whether the system warned in the last cycle.
+            flying_up: Whether the system flew the last cycle.
+
+        Returns:
+            Whether the pilot holds the override switch, which stops or prevents a fly-up.
+        """
 
     def controls(self, state: State) -> Controls:
-        """Called three times a cycle while the pilot has the aircraft. Returns where the stick and throttle go."""
+        """Fly. It is called three times a cycle while the pilot has the aircraft.
+
+        Args:
+            state: The true state.
+
+        Returns:
+            Where the stick and throttle go for the next 1/30 s.
+        """
 
 
 def checked_controls(given: Any, who: str) -> Controls:

@@ -69,7 +69,15 @@ class Trigger(Protocol):
     """Decides when to warn and when to fly up."""
 
     def assess(self, situation: Situation, ground: Ground) -> Verdict:
-        """Called once a cycle while there is a sensed state. `ground` scans corridors over the onboard map."""
+        """Decide. It is called once a cycle while there is a sensed state.
+
+        Args:
+            situation: The sensed state, and whether a fly-up is under way.
+            ground: The onboard map, over which it scans corridors.
+
+        Returns:
+            Whether to fly up, and whether to warn.
+        """
 
 
 class StoodDown:

@@ -44,7 +44,19 @@ def forecast(
     effort: Effort | None = None,
     onward_from_s: float | None = None,
 ) -> Forecasts:
-    """Train on the first 60% of a track and score the rest or, given other flights to `train_on`, score all of it."""
+    """Train forecasters on the first 60% of a track, and score them on the rest.
+
+    Args:
+        track: A cleaned track.
+        horizon_s: How far ahead to forecast.
+        predictors: The names of networks and baselines. By default, all of them.
+        train_on: Other flights to train on. All of `track` is then scored.
+        effort: The epochs, tuning trials, seed and workers of the training.
+        onward_from_s: The time from which to forecast onward as well. By default, the track's end.
+
+    Returns:
+        The `summary`, a `table` of errors at the horizon, and the trained `forecasters`.
+    """
     names, effort = forecaster_names(predictors), effort or Effort()
     check_horizon(horizon_s)
     times_s, onward_row = horizons_s(track, horizon_s), row_at(track, onward_from_s)

@@ -72,6 +72,14 @@ class NetworkForecaster:
 
 
 def load_forecaster(folder: str | os.PathLike[str]) -> NetworkForecaster:
+    """Read a trained forecaster of tracks.
+
+    Args:
+        folder: A model's folder, such as one that `gcas forecast --save-models` wrote.
+
+    Returns:
+        The forecaster, whose `forecast` takes a cleaned track, its rows and horizons in seconds.
+    """
     model = load_forecast_model(Path(folder), TRACK_FORECAST, FINGERPRINT, _CURE)
     try:
         return NetworkForecaster(model)
