@@ -18,6 +18,7 @@ from gcas.cli import (
     replay,
     report,
     run,
+    sensitivity,
     study,
     terrain,
     train,
@@ -35,6 +36,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(study.study)
+app.command()(sensitivity.sensitivity)
 app.command()(chart.chart)
 app.command()(train.train)
 app.command()(calibrate.calibrate)

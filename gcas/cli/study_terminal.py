@@ -66,7 +66,7 @@ def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
         raise typer.Exit(_INTERRUPTED) from None
 
 
-def show(folder: Path, results: "Summarised", as_json: bool) -> None:
+def show(folder: Path, results: "Summarised", as_json: bool, keep_others: bool = False) -> None:
     """Save the figures and the report beside the results, and print the summary."""
     from gcas.core.folder import ResultFolder
     from gcas.reporting.page import REPORT_FILE
@@ -74,7 +74,7 @@ def show(folder: Path, results: "Summarised", as_json: bool) -> None:
     from gcas.reporting.study_words import cautions_of, study_verdict
     from gcas.studies.summary_types import StudySummary
 
-    write_report(written := ResultFolder(folder), results)
+    write_report(written := ResultFolder(folder), results, keep_others=keep_others)
     mention_set_aside(written)
     summary = results.typed_summary
     if as_json:

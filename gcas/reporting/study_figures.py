@@ -43,19 +43,25 @@ def protection_figure(result: StudyResult, units: Units = SI) -> Figure:
     """Protection, clearance and nuisance or reaction time: against the swept values, or else by kind of encounter."""
     (label, series), clearance = _series(result), result.typed_summary.clearance_shown
     timed = any(entry.reaction_time_s.count for entry in result.typed_summary.results)
+    has_encounters = any(entry.protection.of for entry in result.typed_summary.results)
     figure = new_figure(11, 4)
     panels = figure.subplots(1, 3, sharex=True)
     for index, (predictor, points) in enumerate(series.items()):
         places = _places(panels[0], list(points), index - (len(series) - 1) / 2)
         style = series_style(index) | {"label": literal(predictor, 40), "linestyle": "-" if result.study.sweeps else ""}
         entries = list(points.values())
-        _draw(panels[0], places, [_rate(entry.protection) for entry in entries], style)
-        _draw(
+        first = [
+            rate_and_interval(one.protection) if has_encounters else [one.warning_share or 0] * 3 for one in entries
+        ]
+        draw_with_bars(panels[0], places, first, style)
+        draw_with_bars(
             panels[1], places, units.height(np.array([_spread(getattr(entry, clearance)) for entry in entries])), style
         )
-        third = [_spread(entry.reaction_time_s) if timed else _rate(entry.nuisance) for entry in entries]
-        _draw(panels[2], places, third, style)
+        third = [_spread(entry.reaction_time_s) if timed else rate_and_interval(entry.nuisance) for entry in entries]
+        draw_with_bars(panels[2], places, third, style)
     panels[0].set(title="Protection", ylabel="Saved, with 95% interval")
+    if not has_encounters:
+        panels[0].set(title="Warning share", ylabel="Of the pilot's flying time", ylim=(0, None))
     panels[1].set(title=CLEARANCE_LABELS[clearance], ylabel=units.height.label("Median, 5% to 95%"))
     panels[1].set_ylim(0, 1.05 * panels[1].get_ylim()[1])
     panels[2].set(title="Available reaction time", ylabel="Median, 5% to 95% (s)")
@@ -64,7 +70,7 @@ def protection_figure(result: StudyResult, units: Units = SI) -> Figure:
     for axes in panels[:1] if timed else panels[::2]:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.supxlabel(literal(label), fontsize="medium")
-    return _finished(figure, panels[0], result.typed_summary.title)
+    return titled_with_legend(figure, panels[0], result.typed_summary.title)
 
 
 @styled
@@ -98,7 +104,7 @@ def distributions_figure(result: StudyResult, units: Units = SI) -> Figure:
             )
     panels[0].set(ylabel="Runs at or below")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    return _finished(figure, panels[0], result.typed_summary.title)
+    return titled_with_legend(figure, panels[0], result.typed_summary.title)
 
 
 @styled
@@ -119,7 +125,7 @@ def drivers_figure(result: StudyResult) -> Figure:
     axes.set(xlabel=f"Variance in the rank of the {clearance} that each input explains alone")
     axes.set_xlim(0, max(axes.get_xlim()[1], 0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return _finished(figure, axes, result.typed_summary.title)
+    return titled_with_legend(figure, axes, result.typed_summary.title)
 
 
 @styled
@@ -139,7 +145,7 @@ def tail_figure(result: RareResult, units: Units = SI) -> Figure:
     axes.set_ylabel("Probability of coming this close")
     axes.set(ylim=(min(entry.interval[0] or entry.interval[1] for entry in result.typed_summary.results) / 3, 1))
     axes.set(yscale="log")
-    return _finished(figure, axes, result.typed_summary.title)
+    return titled_with_legend(figure, axes, result.typed_summary.title)
 
 
 def _series(result: StudyResult) -> tuple[str, dict[str, dict[Any, Measures]]]:
@@ -164,7 +170,7 @@ def _places(axes: Axes, values: list[Any], shift: float) -> Any:
     return np.arange(len(values)) + 0.09 * shift
 
 
-def _rate(rate: Rate) -> list[float]:
+def rate_and_interval(rate: Rate) -> list[float]:
     return [rate.rate, *rate.interval] if rate.rate is not None else [np.nan] * 3
 
 
@@ -172,13 +178,13 @@ def _spread(spread: Spread) -> list[float]:
     return [np.nan if value is None else value for value in (spread.median, spread.p05, spread.p95)]
 
 
-def _draw(axes: Axes, places: Any, points: Any, style: dict[str, Any]) -> None:
+def draw_with_bars(axes: Axes, places: Any, points: Any, style: dict[str, Any]) -> None:
     order = np.argsort(places)
     middle, low, high = np.array(points)[order].T
     axes.errorbar(places[order], middle, np.abs([middle - low, high - middle]), elinewidth=1, **style)
 
 
-def _finished(figure: Figure, labelled: Axes, title: str) -> Figure:
+def titled_with_legend(figure: Figure, labelled: Axes, title: str) -> Figure:
     figure.suptitle(literal(title))
     figure.legend(*labelled.get_legend_handles_labels(), loc="outside right center")
     return figure

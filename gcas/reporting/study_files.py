@@ -11,12 +11,14 @@ from gcas.core.folder import ResultFolder
 from gcas.reporting.comparison_figures import comparison_figures
 from gcas.reporting.comparison_tables import comparison_tables, rare_tables
 from gcas.reporting.page import REPORT_FILE, Page, Picture, Section
+from gcas.reporting.sensitivity import sensitivity_figures, sensitivity_page, sensitivity_tables
 from gcas.reporting.study_figures import rare_figures, study_figures
 from gcas.reporting.study_pages import comparison_page, rare_page, study_page
 from gcas.reporting.study_tables import study_tables
 from gcas.reporting.style import SI, Units, units_named
 from gcas.studies.comparison import Comparison
 from gcas.studies.results import RareResult, StudyResult, Summarised
+from gcas.studies.sensitivity import SensitivityResult
 from gcas.studies.tables import TitledTable
 
 Figures = Iterable[tuple[str, Figure]]
@@ -33,6 +35,7 @@ _TYPES = {
     "study": _Type(StudyResult.load, study_tables, study_figures, study_page),
     "comparison": _Type(Comparison.load, comparison_tables, comparison_figures, comparison_page),
     "rare-failure search": _Type(RareResult.load, rare_tables, rare_figures, rare_page),
+    "sensitivity": _Type(SensitivityResult.load, sensitivity_tables, sensitivity_figures, sensitivity_page),
 }
 _HEADINGS_AND_CAPTIONS = {
     "accuracy": ("Accuracy and cost of the predictions", "The error of each first recovery, and the time of a call."),
@@ -42,6 +45,7 @@ _HEADINGS_AND_CAPTIONS = {
     "flights": ("The flights", "Each run's height above the ground, and how much it had to spare."),
     "paths": ("Paths", "The first cases of one arm, from above and against time."),
     "protection": ("Protection", "The share of recoverable encounters that each arm saved, and at what price."),
+    "sensitivity": ("Loss rate by size", "The share of recoverable encounters that were not saved."),
     "tail": ("The lower tail of the clearance", "The probability of coming this close, at each level of the search."),
 }
 

@@ -43,7 +43,7 @@ def study_page(summary: StudySummary, figures: Sequence[Section], units: Units) 
         lead.append(Section("The worst case", [account, words.how_to_replay(summary), replay]))
         rows = [[one.case, arm.label, words.what_happened(one, units), command(arm, one)] for arm, one in worst]
         listed.append(Section("The worst cases, worst first", [Table(["Case", "Predictor", "Result", "Replay"], rows)]))
-    (first, *hourly), (verdict, tone) = _sections(main_tables(summary, units)), words.study_verdict(summary)
+    (first, *hourly), (verdict, tone) = table_sections(main_tables(summary, units)), words.study_verdict(summary)
     return Page(
         title=summary.title,
         subtitle=f"Study of {summary.cases:,} cases, {summary.rows:,} runs, seed {summary.seed}",
@@ -52,13 +52,13 @@ def study_page(summary: StudySummary, figures: Sequence[Section], units: Units) 
         findings=list(words.study_findings(summary)),
         cautions=list(words.cautions_of(summary)),
         sections=[
-            *_sections(answer_tables(summary)),
+            *table_sections(answer_tables(summary)),
             *lead,
             Section("Results", [*first.blocks, Text(_STUDY_TERMS + _SHARED_TERMS)]),
             *hourly,
             *figures,
             *listed,
-            *_sections(detail_tables(summary, units)),
+            *table_sections(detail_tables(summary, units)),
         ],
     )
 
@@ -78,7 +78,7 @@ def comparison_page(summary: ComparisonSummary, figures: Sequence[Section], unit
         for name, run in sorted(runs.items(), key=lambda item: item[1].min_clearance_m or 0)
     ]
     header = ["Predictor", "Outcome", units.height.label("Least clearance"), "Replay"]
-    first, *others = _sections(comparison_tables(summary, units))
+    first, *others = table_sections(comparison_tables(summary, units))
     return Page(
         title=summary.title,
         subtitle="Comparison in the same air",
@@ -122,14 +122,14 @@ def rare_page(summary: RareSummary, figures: Sequence[Section], units: Units) ->
         verdict=f"The probability of {rare_event(summary, units)} is {estimate}",
         findings=words.own_part_sentences(summary),
         sections=[
-            Section("Results", _sections(rare_tables(summary, units))[0].blocks),
+            Section("Results", table_sections(rare_tables(summary, units))[0].blocks),
             *figures,
             *([replays] if failures else []),
         ],
     )
 
 
-def _sections(found: Iterable[TitledTable]) -> list[Section]:
+def table_sections(found: Iterable[TitledTable]) -> list[Section]:
     return [
         Section(table.title, [Table([name.replace(": ", "\n") for name in table.header], table.rows)])
         for table in found

@@ -37,6 +37,7 @@ def main_tables(summary: StudySummary, units: Units) -> list[TitledTable]:
                 [*_measure_header(summary, units), "Bound: scale"],
                 lambda entry: [[*_measures(entry, summary, units), bound_scale(entry)]],
             ),
+            _by_arm(summary, "By mission", _mission_header(units), lambda entry: _missions(entry, units)),
             _by_arm(summary, "By the flight hour", hourly, _hourly),
         ]
     )
@@ -92,7 +93,7 @@ def _arm(entry: ArmSummary | PairSummary) -> list[str]:
 def _judgement(requirement: Requirement) -> list[str]:
     seen, unsettled = requirement.observed, requirement.status == "not yet shown"
     needed = f"{requirement.cases_needed:,}" if requirement.cases_needed else "unknown" if unsettled else "-"
-    return [requirement.status, f"{seen.count}/{seen.of}", _with_interval(seen.rate, seen.interval, 100), needed]
+    return [requirement.status, f"{seen.count}/{seen.of}", with_interval(seen.rate, seen.interval, 100), needed]
 
 
 def _causes(entry: ArmSummary) -> list[list[str]]:
@@ -114,14 +115,35 @@ def _measure_header(summary: StudySummary, units: Units) -> list[str]:
 def _measures(entry: Measures, summary: StudySummary, units: Units) -> list[str]:
     clearance, reaction, lead = getattr(entry, summary.clearance_shown), entry.reaction_time_s, entry.warning_lead_s
     return [
-        _count(entry.protection),
-        _with_interval(entry.protection.rate, entry.protection.interval, 100),
+        count_of(entry.protection),
+        with_interval(entry.protection.rate, entry.protection.interval, 100),
         number(None if entry.warning_share is None else 100 * entry.warning_share),
         f"{lead.p05:.1f} / {lead.median:.1f}" if lead.count else "-",
-        _count(entry.induced_impact),
-        _count(entry.nuisance),
+        count_of(entry.induced_impact),
+        count_of(entry.nuisance),
         f"{height(clearance.p05, units)} / {height(clearance.median, units)}" if clearance.count else "-",
         f"{reaction.median:.1f} / {reaction.p95:.1f}" if reaction.count else "-",
+    ]
+
+
+def _mission_header(units: Units) -> list[str]:
+    rates = [f"{name}: for each" for name in ("Fly-ups", "Nuisance fly-ups", "Warnings")]
+    clearance = f"Nuisance: clearance, {units.height.symbol}"
+    return ["Mission", "Flown", *rates, "Warning: share, %", "Impacts", clearance, "Pilot alone: within it"]
+
+
+def _missions(entry: ArmSummary, units: Units) -> list[list[str]]:
+    return [
+        [
+            name,
+            f"{one.flown:,.2f} hours"
+            if one.counted_by == "hour"
+            else f"{one.flown:,.0f} pass{'es' * (one.flown != 1)}",
+            *(f"{rate:.2f}" for rate in (one.flyups, one.nuisance_flyups, one.warnings)),
+            number(None if one.warning_share is None else 100 * one.warning_share),
+            *(str(one.impacts), height(one.nuisance_clearance_m, units), str(one.unsafe_flights)),
+        ]
+        for name, one in entry.missions.items()
     ]
 
 
@@ -129,14 +151,14 @@ def _hourly(entry: ArmSummary) -> list[list[str]]:
     if not (losses := entry.per_hour.get("losses")):
         return []
     others = [number(entry.per_hour[name].rate if name in entry.per_hour else None) for name in _HOURLY]
-    return [[number(entry.flight_hours, ",.2f"), _with_interval(losses.rate, losses.interval, 1, ".2f"), *others]]
+    return [[number(entry.flight_hours, ",.2f"), with_interval(losses.rate, losses.interval, 1, ".2f"), *others]]
 
 
-def _count(rate: Rate) -> str:
+def count_of(rate: Rate) -> str:
     return f"{rate.count}/{rate.of}" if rate.of else "-"
 
 
-def _with_interval(value: float | None, interval: Interval | None, scale: float, form: str = ".1f") -> str:
+def with_interval(value: float | None, interval: Interval | None, scale: float, form: str = ".1f") -> str:
     if value is None:
         return "-"
     ends = f" ({scale * interval[0]:{form}} to {scale * interval[1]:{form}})" if interval else ""
@@ -149,7 +171,7 @@ def _differences(pair: PairSummary, summary: StudySummary, units: Units) -> list
         (getattr(pair, summary.clearance_shown), units.height(1), "+.0f"),
         (pair.reaction_time_s, 1, "+.2f"),
     ]
-    return [_with_interval(one.difference, one.interval, scale, form) for one, scale, form in shown]
+    return [with_interval(one.difference, one.interval, scale, form) for one, scale, form in shown]
 
 
 def _traces(entry: ArmSummary) -> list[list[str]]:

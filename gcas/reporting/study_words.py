@@ -31,6 +31,13 @@ def study_verdict(summary: StudySummary) -> tuple[str, Literal["good", "bad", "n
         return "Every requirement is met", "good"
     if induced := sum(entry.induced_impact.count for entry in summary.results):
         return f"The system caused {counted(induced, 'impact')} in flights that were safe without it", "bad"
+    if len(summary.results) == 1 and (hours := (only := summary.results[0]).flight_hours):
+        losses, nuisances = (only.per_hour[name].count for name in ("losses", "nuisance_flyups"))
+        if summary.counted_by_hour:
+            return f"Lost {losses:,} aircraft in {hours:,.2f} flight hours", "neutral" if losses else "good"
+        if only.missions and not only.encounters:
+            words = f"{counted(nuisances, 'nuisance fly-up')} in {counted(only.safe_flights, 'safe flight')}"
+            return words, "neutral" if nuisances else "good"
     saves = [entry.protection for entry in summary.results if entry.protection.of]
     if not saves:
         return f"No recoverable encounter in {counted(summary.cases, 'case')}", "neutral"

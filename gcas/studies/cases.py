@@ -81,7 +81,8 @@ def flown_kinds(study: Study) -> Sequence[Kind]:
 def arms_of(study: Study) -> list[Arm]:
     sweeps = study.sweeps
     combinations = zip(*sweeps.values(), strict=True) if study.sweep_together and sweeps else product(*sweeps.values())
-    predictors = study.predictors or [arm_name(scenario_of(study, _middle_case(study), Arm("", {})), study.vary)]
+    unnamed = Arm("", {key: values[0] for key, values in sweeps.items() if not key.startswith("gcas.")})
+    predictors = study.predictors or [arm_name(scenario_of(study, _middle_case(study), unnamed), study.vary)]
     return [Arm(name, dict(zip(sweeps, values, strict=True))) for values in combinations for name in predictors]
 
 

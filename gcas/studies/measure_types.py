@@ -1,6 +1,6 @@
 """The rates, spreads and differences of which summaries are made."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -61,6 +61,23 @@ class Influence(SummaryPart):
 
 class Driver(Influence):
     key: str
+
+
+class MissionMeasures(SummaryPart):
+    """How often the system spoke or acted in one mission. Each rate is for one hour, or one pass."""
+
+    counted_by: Literal["hour", "pass"]
+    flown: float
+    """The number of hours or passes."""
+    nuisance_clearance_m: float
+    flyups: float
+    nuisance_flyups: float
+    warnings: float
+    warning_share: float | None
+    impacts: int
+    """The number of flights that hit the ground with the system on."""
+    unsafe_flights: int
+    """The number in which the pilot alone came within the nuisance clearance."""
 
 
 class Measures(SummaryPart):

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from gcas.studies.measure_types import Measures
+from gcas.studies.measure_types import Measures, MissionMeasures
 from gcas.studies.statistics import hourly_rate, rate, spread
 from gcas.studies.store import completed
 from gcas.studies.summary_types import UNDIAGNOSED
@@ -15,7 +15,7 @@ SPREAD_COLUMNS = ["min_clearance_m", "recovery_clearance_m", "reaction_time_s"]
 _BY_THE_HOUR = {"losses": "loss", "flyups": "flyups", "nuisance_flyups": "nuisance_flyups", "warnings": "warnings"}
 COLUMNS = [
     *RATE_COLUMNS, *SPREAD_COLUMNS, "cause", "flown_s", "flyups", "nuisance_flyups", "warnings", "warning_s", "pilot_s",
-    "warning_lead_s",
+    "warning_lead_s", "unprotected_min_clearance_m",
 ]  # fmt: skip
 
 
@@ -43,7 +43,7 @@ def rate_counts(runs: pd.DataFrame) -> dict[str, tuple[int, int]]:
 def measures(runs: pd.DataFrame) -> Measures:
     """Clearance is that of flights that were not beyond saving."""
     runs = completed(runs, COLUMNS)
-    counts, hours, pilot_s = rate_counts(runs), float(runs["flown_s"].sum()) / 3600, float(runs["pilot_s"].sum())
+    counts, hours = rate_counts(runs), float(runs["flown_s"].sum()) / 3600
     causes = runs["cause"].astype(object).where(runs["cause"].notna(), UNDIAGNOSED)
     rates: dict[str, Any] = {name: rate(*pair) for name, pair in counts.items()}
     spreads: dict[str, Any] = {name: spread(runs[name][had_a_chance(runs)]) for name in SPREAD_COLUMNS}
@@ -56,7 +56,7 @@ def measures(runs: pd.DataFrame) -> Measures:
         unprotected_outcomes=_tally(runs["unprotected_outcome"]),
         losses_by_cause=_tally(causes[runs["loss"]]),
         induced_by_cause=_tally(causes[runs["induced"]]),
-        warning_share=float(runs["warning_s"].sum()) / pilot_s if pilot_s else None,
+        warning_share=_warning_share(runs),
         warning_lead_s=spread(runs["warning_lead_s"]),
         flight_hours=hours or None,
         per_hour={
@@ -67,6 +67,25 @@ def measures(runs: pd.DataFrame) -> Measures:
         **rates,
         **spreads,
     )
+
+
+def mission_measures(runs: pd.DataFrame, is_pass: bool, nuisance_clearance_m: float) -> MissionMeasures:
+    """Of runs that were flown, rather than ended by an error."""
+    flown = len(runs) if is_pass else float(runs["flown_s"].sum()) / 3600
+    return MissionMeasures(
+        counted_by="pass" if is_pass else "hour",
+        flown=flown,
+        nuisance_clearance_m=nuisance_clearance_m,
+        warning_share=_warning_share(runs),
+        impacts=int((runs["outcome"] == "impact").sum()),
+        unsafe_flights=int((runs["unprotected_min_clearance_m"] <= nuisance_clearance_m).sum()),
+        **{name: float(runs[name].sum()) / flown for name in ("flyups", "nuisance_flyups", "warnings")},
+    )
+
+
+def _warning_share(runs: pd.DataFrame) -> float | None:
+    pilot_s = float(runs["pilot_s"].sum())
+    return float(runs["warning_s"].sum()) / pilot_s if pilot_s else None
 
 
 def _tally(labels: "pd.Series[Any]") -> dict[str, int]:

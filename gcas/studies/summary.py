@@ -11,8 +11,10 @@ import pandas as pd
 from gcas.studies.accuracy import ERRORS
 from gcas.studies.cases import arms_of
 from gcas.studies.encounters import INPUTS, TURBULENCE
+from gcas.studies.findings import nuisance_clearance_m
 from gcas.studies.measure_types import Driver, RateDifference
-from gcas.studies.measures import COLUMNS, FINISHED, SPREAD_COLUMNS, had_a_chance, is_safe, measures
+from gcas.studies.measures import COLUMNS, FINISHED, SPREAD_COLUMNS, had_a_chance, is_safe, measures, mission_measures
+from gcas.studies.missions import MISSIONS
 from gcas.studies.parts import own_parts, part_sources
 from gcas.studies.requirements import judge_requirements
 from gcas.studies.schema import Study
@@ -54,8 +56,15 @@ def summarise(study: Study, runs_file: Path, cases: int) -> StudySummary:
             if len(met := [label for label in order if (labels == label).any()]) > 1:
                 setattr(entry, f"by_{name}", {label: measures(rows[labels == label]) for label in met})
 
-    # Without any fly-up, as with the system off, only the whole flight's clearance has a meaning.
-    flew_up = any(entry.first_flyup_s.count for entry in entries)
+    for entry, rows, labels in column("kind"):
+        for kind in filter(MISSIONS.__contains__, study.encounters):
+            if len(flown := rows[(labels == kind) & (rows["outcome"] != "error")]):
+                entry.missions[kind] = mission_measures(
+                    flown, MISSIONS[kind].is_pass, nuisance_clearance_m(study, kind)
+                )
+
+    # In missions, or without any fly-up, only the whole flight's clearance has a meaning.
+    flew_up = any(entry.first_flyup_s.count and not entry.missions for entry in entries)
     clearance: Clearance = "recovery_clearance_m" if flew_up else "min_clearance_m"
     for key in dict.fromkeys([*study.drawn, *(("kind", "turbulence", *INPUTS) if study.encounters else ())]):
         for entry, rows, values in column(key):
@@ -73,6 +82,7 @@ def summarise(study: Study, runs_file: Path, cases: int) -> StudySummary:
         cases=cases,
         rows=cases * len(arms),
         stopped_early=cases < study.runs,
+        counted_by_hour={*study.encounters} == {"random_stick"},
         clearance_shown=clearance,
         requirements=judge_requirements(study.require, runs),
         results=entries,

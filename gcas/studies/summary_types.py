@@ -13,7 +13,17 @@ from gcas.core.errors import InputError
 from gcas.core.folder import FORMAT, SUMMARY_FILE, ResultFolder
 from gcas.core.registry import PartKind
 from gcas.core.storage import write_json
-from gcas.studies.measure_types import Difference, Driver, Interval, Measures, Rate, RateDifference, Spread, SummaryPart
+from gcas.studies.measure_types import (
+    Difference,
+    Driver,
+    Interval,
+    Measures,
+    MissionMeasures,
+    Rate,
+    RateDifference,
+    Spread,
+    SummaryPart,
+)
 
 UNDIAGNOSED = "not diagnosed"
 Clearance = Literal["min_clearance_m", "recovery_clearance_m"]
@@ -72,6 +82,7 @@ class ArmSummary(BoundUse, Measures, ArmName):
     cost_per_call_us: float | None = None
     by_kind: dict[str, Measures] = {}
     by_turbulence: dict[str, Measures] = {}
+    missions: dict[str, MissionMeasures] = {}
     drivers: list[Driver] = []
     worst_cases: list[WorstCase] = []
     first_cases: FirstCases = FirstCases()
@@ -151,6 +162,8 @@ class StudySummary(Summary):
     rows: int
     stopped_early: bool = False
     confidence: float = 0.95
+    counted_by_hour: bool = False
+    """Whether the pilot flies at random, so that losses are counted by the flight hour."""
     clearance_shown: Clearance = "min_clearance_m"
     requirements: list[Requirement] = []
     results: list[ArmSummary]

@@ -8,7 +8,7 @@ from scipy import stats
 import gcas
 from gcas.core.units import M_PER_FT, MPS_PER_KT
 from gcas.studies.cases import arms_of, draw_case, drawn_values, scenario_of
-from gcas.studies.schema import KINDS
+from gcas.studies.kinds import GROUPS
 from gcas.studies.variation import Variation
 
 
@@ -47,7 +47,7 @@ def test_no_draw_leaves_its_range(draw, lowest, width, sigma):
 def encounters():
     study = gcas.load_study("standard_encounters", {"terrain.source": "cumberland"})
     cases, (arm,) = [draw_case(study, number) for number in range(480)], arms_of(study)
-    return {kind: [scenario_of(study, case, arm) for case in cases if case.kind == kind] for kind in KINDS}
+    return {kind: [scenario_of(study, case, arm) for case in cases if case.kind == kind] for kind in GROUPS["standard"]}
 
 
 def fills(values, lowest, highest):
@@ -86,7 +86,7 @@ def test_each_standard_encounter_fills_its_ranges(encounters, kind, height_ft, p
 
 
 def test_the_manoeuvres_fill_their_ranges(encounters):
-    turns, loops = ([each.pilot[0] for each in encounters[kind]] for kind in KINDS[-2:])
+    turns, loops = ([each.pilot[0] for each in encounters[kind]] for kind in GROUPS["standard"][-2:])
     assert fills([entry.load_factor_g for entry in turns + loops], 3, 7)
     assert fills([abs(entry.bank_deg) for entry in turns], 60, 80)
     assert fills([abs(entry.tilt_deg) for entry in loops], 20, 70)

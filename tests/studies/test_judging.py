@@ -3,7 +3,7 @@ import math
 import pytest
 
 import gcas
-from gcas.studies import judging
+from gcas.simulation import judging
 
 
 def test_every_row_equals_its_case_flown_alone(dive, run):
