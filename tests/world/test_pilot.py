@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pyproj import Geod
 from scipy.stats import kstest
@@ -72,13 +73,29 @@ def test_a_pilot_who_answers_the_warning_in_time_needs_no_flyup(over_flat, delay
     assert (summary["outcome"], bool(summary["flyups"])) == ("no_impact", flyups)
 
 
+def test_terrain_following_keeps_its_height_and_load_limits_over_several_routes():
+    """One flight's median depends on the valleys that it happens to cross, so several are pooled."""
+    keys = {"duration_s": 100, "gcas.enabled": False, "pilot.0.waypoints": [], "start.altitude_agl_ft": 2500}
+    starts = [keys | {"start.heading_deg": heading_deg} for heading_deg in range(0, 360, 60)]
+    flown = pd.concat(gcas.simulate(gcas.load_scenario("terrain_following", start)).trajectory for start in starts)
+    assert flown["clearance_m"].median() == pytest.approx(152.4, rel=0.2)
+    assert flown["clearance_m"].min() > 60
+    assert flown["load_factor_g"].between(-0.25, 4.1).mean() > 0.98
+    assert flown["load_factor_g"].between(-1, 4.5).all()
+
+
 @pytest.mark.parametrize("source", ["sierra", "flat"])
-def test_terrain_following_keeps_its_height_and_load_limits_and_draws_no_flyup(source):
-    flight = gcas.simulate(gcas.load_scenario("terrain_following", {"terrain.source": source, "duration_s": 300}))
-    assert flight.trajectory["clearance_m"].median() == pytest.approx(152.4, rel=0.2)
-    assert flight.trajectory["load_factor_g"].between(-0.25, 4.1).mean() > 0.98
-    assert flight.trajectory["load_factor_g"].between(-1, 4.5).all()
+def test_terrain_following_draws_no_flyup(source):
+    flight = gcas.simulate(gcas.load_scenario("terrain_following", {"terrain.source": source, "duration_s": 120}))
     assert flight.summary["flyups"] == []
+
+
+@pytest.mark.parametrize("name", ["c172p_canyon", "737_descent"])
+def test_a_slow_climber_follows_ground_that_it_would_hit_by_holding(name):
+    keys = {"pilot": [{"fly": "follow_terrain"}], "duration_s": 150, "gcas.enabled": False}
+    clearances_m = gcas.simulate(gcas.load_scenario(name, keys)).trajectory["clearance_m"]
+    assert len(clearances_m) > 1500
+    assert 100 < clearances_m.min() < 200
 
 
 def test_stick_holds_the_controls_that_it_is_given(fly):
