@@ -14,12 +14,15 @@ _PULL_ONSET_S = 0.42
 """From the decision to pull until the path bends as if the whole pull were in."""
 _GATHERED_IN_VERTICAL_DIVE = 0.2
 """The share by which the speed grows in a dive, even at idle."""
+_PATIENCE = 1.3
+"""A descent that has taken this many times as long as planned, as after a fly-up, is given up."""
+_COUNTED_SHARE_OF_HEIGHT = 0.7
 _GET_AWAY_DEG = 25.0
 _GET_AWAY = {"fly": "follow_terrain", "height_m": 2000 * M_PER_FT}
 
 
 class _Path(NamedTuple):
-    """Through the air from the start. Heights are above its bottom, and some of each is kept in hand."""
+    """Through the air from the start. Heights are above its bottom."""
 
     ahead_m: list[float]
     height_m: list[float]
@@ -64,10 +67,11 @@ def step_down_descent(briefing: Briefing) -> dict[str, Any]:
     site, ground_m = _fit(briefing, _Path(ahead_m.tolist(), heights_m, ahead_m[5] + level_m / 2, 300), airspeed_kcas)
     bottom_m, script = ground_m + _scattered_m(briefing, 500), list[dict[str, Any]]()
     sink_mps = briefing.true_mps(airspeed_kcas, bottom_m).item() * math.radians(slope_deg)
+    most_s = _PATIENCE * step_m / sink_mps
     for steps in (2, 1, 0):
         level_off_m = bottom_m + steps * step_m + 2.5 * sink_mps
         script += [
-            {"fly": "dive", "flight_path_deg": -slope_deg, "until_below_msl_m": level_off_m},
+            {"fly": "dive", "flight_path_deg": -slope_deg, "until_below_msl_m": level_off_m, "duration_s": most_s},
             {"fly": "dive", "flight_path_deg": 0, "duration_s": level_m * math.radians(slope_deg) / sink_mps},
         ]
     script += [{"fly": "climb", "flight_path_deg": missed_deg, "duration_s": 30}, _GET_AWAY]
@@ -96,7 +100,7 @@ def _attack(briefing: Briefing, dive_deg: float, bottom_ft: float, tracking_s: f
     gathered = 1 + _GATHERED_IN_VERTICAL_DIVE * math.sin(dive_rad) ** 2
     pull_at_m = bottom_m + pull_out_m(gathered * briefing.true_mps(airspeed_kcas, bottom_m).item())[1]
     script = [
-        {"fly": "hold", "until_below_msl_m": pull_at_m},
+        {"fly": "hold", "until_below_msl_m": pull_at_m, "duration_s": _PATIENCE * tracking_s},
         {"fly": "climb", "flight_path_deg": _GET_AWAY_DEG, "load_factor_g": load_factor_g, "duration_s": 12},
         _GET_AWAY,
     ]
@@ -112,7 +116,7 @@ def _fit(briefing: Briefing, path: _Path, airspeed_kcas: float) -> tuple[Sites, 
     def touching_m(sites: Sites, ahead_m: Floats) -> Floats:
         shifted = (np.interp(ahead_m + shift_m, path.ahead_m, path.height_m) for shift_m in (-slack_m, 0, slack_m))
         blown_s = ahead_m / briefing.true_mps(airspeed_kcas, sites.ground_m(0.0))
-        heights_m = 0.7 * np.minimum.reduce(list(shifted))
+        heights_m = _COUNTED_SHARE_OF_HEIGHT * np.minimum.reduce(list(shifted))
         return np.asarray((sites.highest_m(ahead_m, path.half_width_m, blown_s) - heights_m).max(axis=1))
 
     def wasted_m(sites: Sites) -> Floats:

@@ -15,7 +15,7 @@ def test_only_what_an_aircraft_has_models_for_is_compared_by_default(dive, tmp_p
     shutil.copy(bundled.AIRCRAFT / "f16" / "profile.toml", tmp_path)
     shutil.copytree(bundled.AIRCRAFT / "f16" / "kinematic", tmp_path / "kinematic")
     scenario = gcas.load_scenario(dive, {"aircraft.model": tmp_path})
-    assert usable_predictors(scenario) == ["kinematic", "altitude-floor", "time-to-impact"]
+    assert usable_predictors(scenario) == ["kinematic", "oracle", "altitude-floor", "time-to-impact"]
 
 
 def test_a_study_of_the_forecast_trigger_depends_on_its_model(dive):
@@ -30,7 +30,7 @@ def test_a_known_offset_shows_in_its_own_axis_and_is_stored(dive, register, tmp_
 
         def predict(self, situation):
             prediction = self.inner.predict(situation)
-            return prediction._replace(path_m=prediction.path_m + np.array([0, 200.0, 0]))
+            return prediction._replace(path_m=prediction.path_m + np.outer(prediction.times_s > 0, [0, 200.0, 0]))
 
     register("offset", Offset)
     scenario = gcas.load_scenario(dive, {"duration_s": 12, "gcas.bound_scale": 1})

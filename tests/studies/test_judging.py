@@ -3,7 +3,6 @@ import math
 import pytest
 
 import gcas
-from gcas.simulation import judging
 
 
 def test_every_row_equals_its_case_flown_alone(dive, run):
@@ -21,13 +20,15 @@ def test_every_row_equals_its_case_flown_alone(dive, run):
             alone["min_clearance_m"],
         )
         assert (row.unprotected_outcome, row.unprotected_min_clearance_m) == (off["outcome"], off["min_clearance_m"])
-        assert row.end_s == pytest.approx(math.ceil(off["end_s"] * 10) / 10 + 20 if row.encounter else 6)
+        after_impact_s = math.ceil(off["end_s"] * 10) / 10 + 20
+        judged_s = [flyup["start_s"] + 30 for flyup in alone["flyups"] if flyup["start_s"] < 6]
+        assert row.end_s == pytest.approx(max(after_impact_s, *judged_s) if row.encounter else 6)
     assert result.runs["encounter"].tolist() == result.runs["saved"].tolist() == [True, True, False, False]
 
 
 def test_a_sweep_of_the_system_shares_one_unprotected_flight(dive, run, monkeypatch):
-    flights = []
-    monkeypatch.setattr(judging, "UnprotectedFlight", lambda each: flights.append(each) or gcas.UnprotectedFlight(each))
+    flights, adopt = [], gcas.UnprotectedFlight._adopt
+    monkeypatch.setattr(gcas.UnprotectedFlight, "_adopt", lambda *given: flights.append(given) or adopt(*given))
     vary = {"gcas.floor_m": {"sweep": [60, 350]}, "map.stated_vertical_error_m": {"sweep": [0, 1]}}
     study = {"scenario": dive, "runs": 1, "predictors": ["altitude-floor"], "reaction_time": True, "vary": vary}
     result = run(study | {"sweep_together": True})

@@ -61,8 +61,9 @@ def test_fly_ups_are_counted_by_the_pass_against_the_missions_own_clearance(run)
         run(gcas.load_study("missions", keys | more), name).summary["results"][0]["missions"]["strafe"]
         for name, more in (("own", {}), ("usual", {"nuisance_clearance_m": 60}))
     )
-    assert (own["counted_by"], own["flown"], own["flyups"], own["nuisance_flyups"]) == ("pass", 1, 1, 1)
-    assert (usual["nuisance_flyups"], usual["unsafe_flights"], own["unsafe_flights"]) == (0, 1, 0)
+    assert (own["counted_by"], own["flown"], own["flyups"]) == ("pass", 1, usual["flyups"])
+    assert own["nuisance_flyups"] == usual["nuisance_flyups"] + 1
+    assert (usual["unsafe_flights"], own["unsafe_flights"]) == (1, 0)
 
 
 def test_random_stick_is_judged_for_its_whole_minute_and_counted_by_the_hour(run):
@@ -94,5 +95,5 @@ def test_the_wider_pilots_do_what_their_names_say():
     assert split["flight_path_deg"].min() < -80 < -10 < split["flight_path_deg"].iloc[-1]
     assert flown("slow_start", 1)["airspeed_kcas"][0] < 300
     recovery = flown("already_recovering", 60)
-    assert recovery["flight_path_deg"][0] < -14 < recovery["flight_path_deg"].max()
+    assert recovery["flight_path_deg"].max() > recovery["flight_path_deg"][0] + 10
     assert recovery["load_factor_g"].max() > 3

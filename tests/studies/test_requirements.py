@@ -62,7 +62,7 @@ def test_a_limit_on_reaction_time_turns_its_measurement_on(brief):
 
 @pytest.mark.parametrize(("floor_m", "status", "exit_status"), [(5, "failed", 3), (400, "not yet shown", 0)])
 def test_only_a_failure_gives_exit_status_3(dive, command, tmp_path, monkeypatch, floor_m, status, exit_status):
-    monkeypatch.setattr("gcas.reporting.study_files.write_report", lambda *_: None)
+    monkeypatch.setattr("gcas.reporting.study_files.write_report", lambda *_, **__: None)
     study = {"scenario": dive, "runs": 1, "predictors": ["altitude-floor"], "require": {"protection": 0.99}}
     (tmp_path / "s.toml").write_text(tomli_w.dumps(study))
     ran = command("study", tmp_path / "s.toml", "--set", f"gcas.floor_m={floor_m}", "--out", tmp_path / "out", "--json")
