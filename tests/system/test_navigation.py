@@ -1,5 +1,7 @@
 """What the system believes when its sensors fail, and what it makes of healthy ones."""
 
+import math
+
 import numpy as np
 import pytest
 from pyproj import Geod
@@ -73,7 +75,7 @@ def test_coasting_follows_a_steady_turn_or_roll_and_ends_after_two_seconds(over_
     # No sensor gives the side force, which is up to 0.3 g here.
     assert (believed.altitude_msl_m, believed.down_mps) == pytest.approx((truth.altitude_msl_m, truth.down_mps), abs=6)
     for name in ("bank_rad", "pitch_rad", "heading_rad"):
-        assert getattr(believed, name) == pytest.approx(getattr(truth, name), abs=0.05)
+        assert abs(math.remainder(getattr(believed, name) - getattr(truth, name), math.tau)) < 0.05
     assert coasted[20] is None
 
 
