@@ -125,7 +125,8 @@ def train_again(
     retraining.keep_copy(home)
     if task == TRACK_FORECAST:
         return _train_on_tracks({model.name: home}, horizon_s=float(model.times_s[-1]), **given)[model.name]
-    return _train_in_loop(home, **given | {"aircraft": aircraft or retraining.aircraft_of(model.trained_for, home)})
+    given["aircraft"] = aircraft or retraining.aircraft_of(model.trained_for, home)
+    return _train_in_loop(home, **given)
 
 
 def _check_options(task: str, given: dict[str, Any]) -> None:

@@ -1,10 +1,13 @@
 """Finding a user's own predictor, trigger, pilot or recovery law by name."""
 
 import pkgutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gcas.core.errors import InputError, suggest
@@ -120,6 +123,14 @@ def is_registered(kind: PartKind, name: str) -> bool:
 
 def installed(kind: PartKind) -> dict[str, str]:
     """The name and import path of each part that an installed package offers."""
+    # Installing a package changes its folder's time.
+    folders = [folder for folder in map(Path, sys.path) if folder.is_dir()]
+    return _installed(kind, tuple((folder, folder.stat().st_mtime_ns) for folder in folders))
+
+
+@lru_cache(maxsize=8)
+def _installed(kind: PartKind, _folders: object) -> dict[str, str]:
+    """Reading every package's entry points takes longer than a flight."""
     return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUPS[kind])}
 
 

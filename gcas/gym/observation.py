@@ -13,7 +13,7 @@ from gcas.core.units import MPS_PER_KT
 from gcas.system.scanning import Scanner
 from gcas.world.terrain.patches import NOWHERE
 
-BEARINGS_DEG = (-40, -15, 0, 15, 40)
+BEARINGS_DEG = (-25, 0, 25)
 STRETCHES = 6
 _HEIGHTS_M = (-10_000.0, 30_000.0)
 _RANGES = {

@@ -6,6 +6,8 @@ from copy import copy, deepcopy
 from functools import partial
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from gcas.core.compiled import Floats
 from gcas.core.exchange import Reading
 from gcas.core.profile import load_profile
@@ -125,7 +127,8 @@ class ClosedLoop:
             The sensed `state`, its age `latency_s`, and `radar_height_m`. The state is NaN during a dropout.
         """
         states, *others = self._sensed()
-        return Reading(states.copy(), *others)
+        # NumPy would copy it field by field, which takes ten times as long.
+        return Reading(np.frombuffer(bytearray(states.tobytes()), states.dtype), *others)
 
     def _sensed(self) -> Reading:
         """With exact sensors, this holds the aircraft's own record, which the next step overwrites."""

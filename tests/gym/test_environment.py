@@ -73,7 +73,7 @@ def test_the_ground_ahead_is_the_highest_on_geodesics_sampled_finely(heading_deg
     env = gymnasium.make(ID, scenario="loop", overrides={"start.heading_deg": heading_deg})
     seen, simulation = named(env.reset()[0]), env.unwrapped.simulation
     state, ones = simulation.state, np.ones(1000)
-    for bearing_deg in (-40, -15, 0, 15, 40):
+    for bearing_deg in (-25, 0, 25):
         for stretch in range(6):
             along_m = np.linspace(stretch, stretch + 1, len(ones)) / 6 * 15 * 520 * 1852 / 3600
             start = state.longitude_deg * ones, state.latitude_deg * ones, (heading_deg + bearing_deg) * ones

@@ -41,9 +41,10 @@ def states(result):
         {"gcas__predictor": "arc", "gcas__recovery": "blended", "pilot": [{"fly": "weave"}]},
         {"gcas__trigger": "time-to-impact", "gcas__time_to_impact_s": 5},
         {"pilot": [{"fly": "random_stick"}], "mismatch__control_delay_s": 0.1},
+        {"gcas__trigger": "forecast", "gcas__time_to_impact_s": 5},
         LIGHT_AIRCRAFT,
     ],
-    ids=["network", "oracle", "own parts", "baseline", "random stick", "light aircraft"],
+    ids=["network", "oracle", "own parts", "baseline", "random stick", "forecast", "light aircraft"],
 )
 def test_a_branch_before_or_during_a_flyup_ends_with_its_parent(dive, examples, keys):
     gcas.register_predictor("arc", examples["predictor"])

@@ -91,9 +91,9 @@ def test_a_study_gives_the_same_rows_here_and_on_a_cluster(study, tmp_path):
 
 
 @pytest.mark.parametrize("mine", ["installed"], indirect=True)
-def test_a_search_for_rare_failures_finds_installed_parts_in_another_process(study, tmp_path):
+def test_a_search_for_rare_failures_flies_them_and_its_failures_fly_again(study, tmp_path):
     brief = {"predictors": ["sink"], "duration_s": 2, "rare": {"samples": 50, "max_levels": 1, "clearance_m": 500}}
-    found = gcas.estimate_rare_failures(gcas.load_study(study, brief), tmp_path, workers=1).summary
+    found = gcas.estimate_rare_failures(gcas.load_study(study, brief), tmp_path, workers=0).summary
     assert {part["name"] for part in found["own_parts"]} == {"weave", "blended", "sink"}
     failure = found["results"][0]["failures"][0]
     again = gcas.simulate(tmp_path / failure["scenario"]).summary

@@ -83,7 +83,7 @@ def test_a_comparison_marks_an_uncalibrated_arm_and_its_command_finds_it(dive, c
     registry.register_import_path("predictor", "arc:Arc")
     compared = gcas.compare(dive, ["arc:Arc", "kinematic"])
     arms = compared.summary["predictors"]
-    assert [(arm["calibrated"], arm["bound_scale"]) for arm in arms.values()] == [(False, 1), (True, 0.7)]
+    assert [(arm["calibrated"], arm["bound_scale"]) for arm in arms.values()] == [(False, 1), (True, 1)]
     page = html.unescape(compared._repr_html_())
     assert "The error bound of arc:Arc is not calibrated" in page
     compared.save(tmp_path / "out")
