@@ -92,7 +92,8 @@ def test_a_study_gives_the_same_rows_here_and_on_a_cluster(study, tmp_path):
 
 @pytest.mark.parametrize("mine", ["installed"], indirect=True)
 def test_a_search_for_rare_failures_flies_them_and_its_failures_fly_again(study, tmp_path):
-    brief = {"predictors": ["sink"], "duration_s": 2, "rare": {"samples": 50, "max_levels": 1, "clearance_m": 500}}
+    brief = {"predictors": ["sink"], "duration_s": 0.5, "start.altitude_agl_m": 3000}
+    brief["rare"] = {"samples": 50, "max_levels": 1, "clearance_m": 2990}
     found = gcas.estimate_rare_failures(gcas.load_study(study, brief), tmp_path, workers=0).summary
     assert {part["name"] for part in found["own_parts"]} == {"weave", "blended", "sink"}
     failure = found["results"][0]["failures"][0]

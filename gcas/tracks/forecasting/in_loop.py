@@ -31,7 +31,7 @@ _RANGE_MARGIN = 0.25
 _VALIDATION_SHARE, _TEST_SHARE = 0.05, 0.15
 
 
-class Examples(NamedTuple):
+class ForecastExamples(NamedTuple):
     windows: Floats32
     arc_errors_m: Floats32
     straight_errors_m: Floats
@@ -55,7 +55,7 @@ def train_in_loop(
         raise InputError(NEEDS_TENSORFLOW)
     from gcas.learning.fitting import fit_network
 
-    def examples(count: int, stream: int) -> Examples:
+    def examples(count: int, stream: int) -> ForecastExamples:
         return _examples(track(fly(count, stream), "Flying encounters", count, console=Console(stderr=True)), stream)
 
     counts = [max(round(flights * share), 1) for share in (1, _VALIDATION_SHARE, _TEST_SHARE)]
@@ -84,7 +84,7 @@ def train_in_loop(
     return ForecastModel("c-cla", fingerprint(profile), TIMES_S, settings, network)
 
 
-def _examples(flights: Iterable[FlownRun], seed: int) -> Examples:
+def _examples(flights: Iterable[FlownRun], seed: int) -> ForecastExamples:
     rng, rows = np.random.default_rng([seed, 1]), []
     for result in flights:
         states = [cycle.state for cycle in result.cycles[:-1]]
@@ -98,7 +98,7 @@ def _examples(flights: Iterable[FlownRun], seed: int) -> Examples:
             straight_m = np.outer(TIMES_S, (state.north_mps, state.east_mps, -state.down_mps))
             rows.append((features, ((futures_m[cycle] - arc_m) @ axes.T).ravel(), futures_m[cycle] - straight_m))
     windows, arc_errors_m, straight_errors_m = map(np.array, zip(*rows, strict=True))
-    return Examples(windows, arc_errors_m.astype(np.float32), straight_errors_m)
+    return ForecastExamples(windows, arc_errors_m.astype(np.float32), straight_errors_m)
 
 
 def _futures_m(result: FlownRun, states: States) -> Floats:
