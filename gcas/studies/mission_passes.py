@@ -17,6 +17,7 @@ _GATHERED_IN_VERTICAL_DIVE = 0.2
 _PATIENCE = 1.3
 """A descent that has taken this many times as long as planned, as after a fly-up, is given up."""
 _COUNTED_SHARE_OF_HEIGHT = 0.7
+_LOOP_S = 26.0
 _GET_AWAY_DEG = 25.0
 _GET_AWAY = {"fly": "follow_terrain", "height_m": 2000 * M_PER_FT}
 
@@ -28,6 +29,8 @@ class _Path(NamedTuple):
     height_m: list[float]
     bottom_ahead_m: float
     half_width_m: float
+    delays_s: tuple[float, ...] = (0.0,)
+    """It is flown once after each of these, by when the wind has moved it."""
 
 
 def strafe(briefing: Briefing) -> dict[str, Any]:
@@ -43,7 +46,9 @@ def dive_attack(briefing: Briefing) -> dict[str, Any]:
 def display_loop(briefing: Briefing) -> dict[str, Any]:
     """A loop that begins and ends at 500 ft."""
     airspeed_kcas, load_factor_g = briefing.usual_kcas(0.55, 0.7), between(briefing.draws["load_factor"], 4.8, 5.4)
-    site, ground_m = _fit(briefing, _Path([0, 2500, 3300, 6000], [0, 0, 80, 1000], 1500, 150), airspeed_kcas)
+    site, ground_m = _fit(
+        briefing, _Path([0, 2500, 3300, 6000], [0, 0, 80, 1000], 1500, 150, (0.0, _LOOP_S)), airspeed_kcas
+    )
     bottom_m = ground_m + _scattered_m(briefing, 500)
     script = [
         {"fly": "hold", "duration_s": 2},
@@ -117,7 +122,8 @@ def _fit(briefing: Briefing, path: _Path, airspeed_kcas: float) -> tuple[Sites, 
         shifted = (np.interp(ahead_m + shift_m, path.ahead_m, path.height_m) for shift_m in (-slack_m, 0, slack_m))
         blown_s = ahead_m / briefing.true_mps(airspeed_kcas, sites.ground_m(0.0))
         heights_m = _COUNTED_SHARE_OF_HEIGHT * np.minimum.reduce(list(shifted))
-        return np.asarray((sites.highest_m(ahead_m, path.half_width_m, blown_s) - heights_m).max(axis=1))
+        ground_m = [sites.highest_m(ahead_m, path.half_width_m, blown_s + delay_s) for delay_s in path.delays_s]
+        return np.asarray((np.max(ground_m, axis=0) - heights_m).max(axis=1))
 
     def wasted_m(sites: Sites) -> Floats:
         blown_s = path.bottom_ahead_m / briefing.true_mps(airspeed_kcas, sites.ground_m(0.0))

@@ -38,8 +38,8 @@ class Briefing(NamedTuple):
         return slowest + (fastest - slowest) * between(self.draws["airspeed"], least_share, most_share)
 
     def true_mps(self, airspeed_kcas: float, altitude_msl_m: ArrayLike) -> Floats:
-        speed = np.vectorize(true_airspeed_mps.__call__, otypes=[float])  # type: ignore[attr-defined]
-        return np.asarray(speed(airspeed_kcas, altitude_msl_m, self.temperature_offset_c))
+        speed = np.vectorize(lambda altitude_m: true_airspeed_mps(airspeed_kcas, altitude_m, self.temperature_offset_c))
+        return np.asarray(speed(altitude_msl_m))
 
 
 class Sites(NamedTuple):

@@ -29,7 +29,7 @@ class Mission(NamedTuple):
 _LIGHT_AIR: dict[str, Any] = {"strongest_wind_kt": 15, "turbulence": ("none", "light")}
 MISSIONS: dict[str | None, Mission] = {
     "route_500_ft": Mission("f16", partial(mission_routes.route, height_ft=500, places=1), 60, is_pass=False),
-    "route_200_ft": Mission("f16", partial(mission_routes.route, height_ft=200, places=40), 30, is_pass=False),
+    "route_200_ft": Mission("f16", partial(mission_routes.route, height_ft=200, places=40), 25, is_pass=False),
     "ridge_crossing": Mission("f16", mission_routes.ridge_crossing, 30),
     "strafe": Mission("f16", mission_passes.strafe, 10),
     "dive_attack": Mission("f16", mission_passes.dive_attack, 60),
