@@ -1,4 +1,5 @@
 import shutil
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -62,7 +63,20 @@ def test_it_lets_a_safe_loop_finish_where_a_straight_line_would_not(over_flat):
 
 def test_an_aircraft_without_a_model_or_with_another_s_is_refused(f16, tmp_path):
     profile = shutil.copy(profile_path("f16"), tmp_path)
-    with pytest.raises(gcas.InputError, match="has no forecast model"):
+    with pytest.raises(gcas.InputError, match=r"has no forecast model.*gcas train --task in-loop-forecast"):
         Forecast(profile, f16)
     with pytest.raises(gcas.InputError, match="trained for other jsbsim_model"):
         Forecast("f16", f16.model_copy(update={"jsbsim_model": "T38"}))
+
+
+@pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the train extra")
+def test_a_track_forecast_is_a_task_of_the_trainer_and_can_be_trained_again(holding, command, tmp_path):
+    holding(300).to_csv(track := tmp_path / "flight.csv", index=False)
+    words = ["--task", "track-forecast", "--predictors", "bp", "--horizon", 10, "--seed", 3, "--out", tmp_path]
+    command("train", *words, "--track", track, "--workers", 1)
+    first = gcas.load_forecaster(tmp_path / "bp").model
+    assert "up to 10 s ahead" in (tmp_path / "bp" / "card.md").read_text()
+    with pytest.raises(gcas.InputError, match="--track"):
+        gcas.train_again(tmp_path / "bp")
+    command("train", "--again", tmp_path / "bp", "--track", track, "--workers", 1)
+    assert gcas.load_forecaster(tmp_path / "bp").model.settings == first.settings

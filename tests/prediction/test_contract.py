@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from gcas.learning.flights import fly_batch
 from gcas.learning.samples import sense_flights
 from gcas.learning.scoring import coverage, lowest_point_errors
 from gcas.simulation.rollout import offsets_m
+from gcas.system.prediction.catalogue import BUILT_IN, make_predictor
+from gcas.system.prediction.plugin import retimed_m
 
 EXAMPLE = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/own-predictor.md").read_text(), re.S)[1]
 DIVE = {"start__flight_path_deg": -35, "start__bank_deg": 70, "start__altitude_agl_m": 1700, "duration_s": 16}
@@ -29,7 +32,7 @@ def plug_in(monkeypatch):
 
 @pytest.fixture(scope="module")
 def cases(f16):
-    return sense_flights(fly_batch(f16, (99,), 120), f16, 0.0, 0)
+    return sense_flights(fly_batch(f16, (99,), 120), 0.0, 0)
 
 
 def example_class():
@@ -38,27 +41,31 @@ def example_class():
     return namespace["Arc"]
 
 
-@pytest.mark.parametrize("name", [*predictors.BUILT_IN, "mine"])
+@pytest.mark.parametrize("name", [*BUILT_IN, "mine"])
 def test_every_predictor_saves_a_dive_within_its_own_bound(over_flat, plug_in, name):
     plug_in(example_class())
     result = gcas.simulate(over_flat(**DIVE, gcas__predictor=name, wind__speed_kt=30))
     flyup = result.flyups[0]
-    times_s, path_m, below_m, aside_m, fallback = flyup.prediction
+    times_s, _, below_m, aside_m, fallback = flyup.prediction
     assert (result.summary["outcome"], fallback, times_s[0]) == ("no_impact", False, 0)
     assert times_s[-1] >= 15
     assert np.all(np.diff([below_m, aside_m]) >= 0)
     states = [cycle.state for cycle in result.cycles[cycle_at(flyup.start_s) : cycle_at(flyup.end_s)]]
-    flown_m = offsets_m(states[0], states)[:: round(times_s[1] * 20) // 2]
+    flown_m = offsets_m(states[0], states)
     if name != "mine":
-        error_m = flown_m - path_m[: len(flown_m)]
-        assert np.all(-error_m[:, 2] <= below_m[: len(flown_m)])
-        assert np.all(np.hypot(*error_m.T[:2]) <= aside_m[: len(flown_m)])
+        lowest_s = flown_m[:, 2].argmin() / 10
+        error_m = flown_m[round(10 * lowest_s)] - retimed_m(flyup.prediction, np.array([lowest_s]))[0]
+        assert -error_m[2] <= np.interp(lowest_s, times_s, below_m)
+        assert np.hypot(*error_m[:2]) <= np.interp(lowest_s, times_s, aside_m)
 
 
 def test_on_fresh_flights_the_default_network_beats_the_point_mass_and_both_bounds_hold(f16, cases):
-    dives, typical_m = [case for case in cases if not case.gusty and case.situation.state.down_mps > 40], {}
+    dives, typical_m = (
+        [case for case in cases if not (case.air or case.mismatched) and case.situation.state.down_mps > 40],
+        {},
+    )
     for name in ("kinematic", "c-cla"):
-        predict = predictors.make_predictor(name, "f16", f16).predict
+        predict = make_predictor(name, "f16", f16).predict
         held = coverage(cases, [predict(case.situation) for case in cases], (0.999, 0.99))
         assert min(side["p_value"] for side in held.values()) > 0.01
         # In so few flights one bad one would decide an RMS.
@@ -77,22 +84,37 @@ def test_a_history_with_a_gap_yields_to_the_point_mass(f16, cases):
     situation = cases[0].situation
     history = situation.history.copy()
     history["alpha_rad"][3] = np.nan
-    prediction = predictors.make_predictor("c-cla", "f16", f16).predict(situation._replace(history=history))
+    prediction = make_predictor("c-cla", "f16", f16).predict(situation._replace(history=history))
     assert prediction.fallback
-    assert np.array_equal(
-        prediction.path_m, predictors.make_predictor("kinematic", "f16", f16).predict(situation).path_m
-    )
+    assert np.array_equal(prediction.path_m, make_predictor("kinematic", "f16", f16).predict(situation).path_m)
 
 
 @pytest.mark.parametrize("load_factor_g", [3, 7])
-def test_another_recovery_g_is_refused_by_a_network_and_flown_by_the_point_mass(over_flat, load_factor_g):
-    with pytest.raises(gcas.InputError, match=r"trained for load_factor_g = 5\.0"):
-        gcas.simulate(over_flat(gcas__load_factor_g=load_factor_g))
+def test_one_network_serves_other_pulls(over_flat, load_factor_g):
     keys = DIVE | {"start__altitude_agl_m": 2500, "duration_s": 25}
-    result = gcas.simulate(over_flat(**keys, gcas__load_factor_g=load_factor_g, gcas__predictor="kinematic"))
-    assert result.summary["outcome"] == "no_impact"
+    result = gcas.simulate(over_flat(**keys, gcas__load_factor_g=load_factor_g))
+    assert (result.summary["outcome"], result.summary["fallback_share"] < 0.02) == ("no_impact", True)
     pulled_g = result.cycles[cycle_at(result.flyups[0].start_s + 3)].state.load_factor_g
     assert pulled_g == pytest.approx(load_factor_g, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("times_s", "start_m", "words"),
+    [
+        ([0, np.nan, 10], 0, "finite, rising times_s"),
+        ([0, 5, np.inf], 0, "finite, rising times_s"),
+        ([0, 10, 5], 0, "finite, rising times_s"),
+        ([0, 5, 5], 0, "finite, rising times_s"),
+        ([1, 5, 10], 0, "finite, rising times_s"),
+        ([0, 5000, 10000], 0, "in seconds"),
+        ([0, 5, 10], 1700, "starts 1,700 m from the aircraft"),
+    ],
+)
+def test_bad_times_or_a_path_that_starts_elsewhere_are_a_clear_error(over_flat, plug_in, times_s, start_m, words):
+    answer = gcas.Prediction(times_s, [[0, 0, start_m], [900, 0, 0], [1800, 0, 200]], 5, 5)
+    plug_in(lambda profile: SimpleNamespace(predict=lambda situation: answer))
+    with pytest.raises(gcas.InputError, match=f"'mine'.*{words}"):
+        gcas.simulate(over_flat(**DIVE, gcas__predictor="mine"))
 
 
 def test_a_plug_in_that_answers_nan_yields_and_one_of_the_wrong_shape_is_refused(over_flat, plug_in):

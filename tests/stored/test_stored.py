@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import gcas
+from gcas.system.prediction.model import load_model
 
 HERE = Path(__file__).parent
 
@@ -15,14 +16,12 @@ def test_a_scenario_keeps_its_whole_bound_and_fires_when_it_did():
     assert gcas.simulate(HERE / "loop-0.1.0.toml").flyups[0].start_s == 28.1
 
 
-def test_a_model_from_before_the_damper_is_flown_without_one(over_flat):
-    keys = {"aircraft__model": "t38", "start__flight_path_deg": -40, "start__bank_deg": 120, "duration_s": 25}
-    simulation = gcas.Simulation(over_flat(**keys, gcas__predictor=str(HERE / "t38-0.1.0" / "kinematic")))
-    summary = simulation.run().summary
-    assert simulation.profile.damper is None
-    assert summary["outcome"] == "no_impact"
-    assert summary["min_clearance_m"] == pytest.approx(summary["flyups"][0]["predicted_lowest_msl_m"], abs=80)
-    assert gcas.Simulation(over_flat(**keys)).profile.damper
+@pytest.mark.parametrize(("aircraft", "stored"), [("t38", "t38-0.1.0/kinematic"), ("f16", "f16-0.2.0/bp")])
+def test_a_model_for_an_earlier_law_opens_and_flying_it_is_refused_with_the_cure(over_flat, aircraft, stored):
+    model = load_model(HERE / stored)
+    assert model.point_mass == json.loads((HERE / stored / "model.json").read_text())["point_mass"]
+    with pytest.raises(gcas.InputError, match=f"gcas train --again .*{model.name}.* --aircraft {aircraft}"):
+        gcas.simulate(over_flat(aircraft__model=aircraft, gcas__predictor=str(HERE / stored)))
 
 
 @pytest.fixture
