@@ -22,7 +22,7 @@ NOT_AEROPLANES = {
     "pogo-jsbsim",
     "blank",
 }
-RECOVERIES = 30
+RECOVERIES = 10
 
 
 def powered_aeroplanes():

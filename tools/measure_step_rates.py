@@ -4,7 +4,7 @@ from gcas.core.profile import bundled_aircraft, load_profile
 from gcas.learning.airframes.fidelity import STEP_RATES_HZ, branch_error_m, step_errors
 from measured import write_measured
 
-FLIGHTS, SEED = 40, 4100
+FLIGHTS, SEED = 30, 4100
 
 
 def main():

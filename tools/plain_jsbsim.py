@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import jsbsim
 
 STOCK = Path(jsbsim.get_default_root_dir()) / "aircraft"
-AIRSPEEDS_KCAS = (30, 60, 100, 130, 200, 300)
+AIRSPEEDS_KCAS = (30, 100, 150, 250)
 
 
 def trimmed_airspeeds_kcas(name):

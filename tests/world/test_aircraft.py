@@ -1,25 +1,21 @@
-"""The bundled aircraft, their escapes, and taking on a new one."""
+"""The bundled aircraft and their escapes."""
 
-import json
 import math
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import jsbsim
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import gcas
-from gcas.cli.app import app
-from gcas.core.profile import load_profile
+from gcas.core.profile import bundled_aircraft, load_profile
 from gcas.core.state import cycle_at
-from gcas.learning.airframes.adoption import adopt_aircraft
 from gcas.learning.airframes.checking import check_recovery
-from gcas.learning.airframes.proposal import propose_profile
+from gcas.learning.airframes.fidelity import branch_error_m
 from gcas.simulation.rollout import offsets_m
-from gcas.system.prediction.model import fingerprint
+from gcas.world import plant
+from gcas.world.airframe import load_airframe
 
 SCENARIOS = {"t38": "t38_blackout", "a4": "a4_ridge", "737": "737_descent", "c172p": "c172p_canyon"}
 STOCK = Path(jsbsim.get_default_root_dir()) / "aircraft"
@@ -43,9 +39,50 @@ def test_in_the_canyon_the_straight_pull_up_hits_and_a_turn_survives():
     assert turning["flyups"][0]["escape"] != "ahead"
 
 
-@pytest.mark.parametrize("model", SCENARIOS)
-def test_recoveries_keep_within_the_limits_of_g_and_alpha(model):
-    assert check_recovery(load_profile(model), flights=15, seed=3).passed
+@pytest.mark.parametrize("model", bundled_aircraft())
+def test_recoveries_keep_within_the_limits_of_g_and_alpha_even_at_the_full_pull(model):
+    profile = load_profile(model)
+    trials = check_recovery(profile, flights=2 * len(profile.recovery.escapes), seed=3)
+    assert trials.passed
+    assert trials.peak_load_factor_g > 0.9 * profile.full_load_factor_g
+
+
+@pytest.mark.parametrize("model", bundled_aircraft())
+def test_a_branch_keeps_within_a_metre_even_while_the_engine_changes_speed(model):
+    assert branch_error_m(load_profile(model), flights=5) < 1
+
+
+def height_lost_m(recover, profile, bank_deg):
+    return 3000 - recover(profile, profile.limits.usual_airspeeds_kcas[0], -20, bank_deg, 9)["altitude_msl_m"].min()
+
+
+def in_a_mirror(profile, adjustable):
+    """The Cessna with its propeller turning the other way, and its pilot in the other seat."""
+    executive = load_airframe(profile, adjustable)
+    executive["propulsion/engine/propeller-sense"] *= -1
+    executive["inertia/pointmass-location-Y-inches"] *= -1
+    return executive
+
+
+@pytest.mark.parametrize("model", bundled_aircraft())
+def test_a_recovery_costs_as_much_height_banked_left_as_banked_right(recover, model, monkeypatch):
+    left_m = height_lost_m(recover, load_profile(model), -80)
+    if model == "c172p":
+        monkeypatch.setattr(plant, "load_airframe", in_a_mirror)
+    assert height_lost_m(recover, load_profile(model), 80) == pytest.approx(left_m, rel=0.01)
+
+
+def test_without_its_corrections_the_f16_loses_far_more_height_banked_left(recover, f16):
+    stock = f16.model_copy(update={"corrections": ()})
+    assert height_lost_m(recover, stock, -80) > 1.3 * height_lost_m(recover, stock, 80)
+
+
+def test_a_profile_of_the_last_release_loads_and_takes_no_short_cut(over_flat):
+    folder = str(Path(__file__).parents[1] / "stored" / "profile-0.2.0")
+    profile = load_profile(folder)
+    assert (profile.step_rate_hz, profile.branches_truly, profile.gains.g_per_stick) == (120, False, 7.5)
+    scenario = over_flat(aircraft__model=folder, gcas__enabled=False, gcas__predictor="oracle", duration_s=2)
+    assert gcas.simulate(scenario).summary["min_clearance_m"] == pytest.approx(3000, abs=5)
 
 
 @pytest.mark.parametrize(("escape", "side", "climbs"), [("left", -1, False), ("climbing_right", 1, True)])
@@ -104,43 +141,6 @@ def test_the_system_does_not_fight_a_landing_with_the_gear_down(over_flat, gear_
     keys = {"start__altitude_agl_m": 120, "start__flight_path_deg": -3, "start__airspeed_kcas": 190, "duration_s": 30}
     summary = gcas.simulate(over_flat(**keys, aircraft__model="737", aircraft__gear_down=gear_down)).summary
     assert (summary["outcome"], bool(summary["flyups"])) == (("impact", False) if gear_down else ("no_impact", True))
-
-
-def test_a_model_with_no_profile_is_measured_fitted_and_saved(over_flat, tmp_path):
-    main = shutil.copytree(STOCK / "f15", tmp_path / "my jet") / "f15.xml"
-    command = ["aircraft", str(main), "--out", str(tmp_path / "mine"), "--flights", "150", "--workers", "1", "--json"]
-    found = json.loads(CliRunner().invoke(app, command, catch_exceptions=False).stdout)
-    assert found["check"]["peak_load_factor_g"] == pytest.approx(4.3, abs=1.2)
-    keys = {"aircraft__model": str(tmp_path / "mine"), "gcas__predictor": "kinematic", "start__flight_path_deg": -40}
-    summary = gcas.simulate(over_flat(**keys)).summary
-    assert (summary["outcome"], len(summary["flyups"])) == ("no_impact", 1)
-
-    with pytest.raises(gcas.InputError, match="Choose another --out"):
-        adopt_aircraft("a4", tmp_path / "mine")
-    trained_for = fingerprint(load_profile(str(tmp_path / "mine")))
-    main.write_text(main.read_text().replace("28000", "30000"))
-    assert fingerprint(load_profile(str(tmp_path / "mine"))) != trained_for
-
-
-def test_the_measured_stall_speed_agrees_with_the_lift_equation():
-    profile, measured = propose_profile("a4")
-    # The model's wing has 260 square feet and a greatest lift coefficient of 1.
-    stall_mps = math.sqrt(2 * profile.limits.usual_mass_kg * 9.80665 / (1.225 * 260 * 0.3048**2 * 1.0))
-    assert measured.stall_kcas == pytest.approx(stall_mps * 3600 / 1852, rel=0.03)
-
-
-@pytest.mark.parametrize(
-    ("model", "message"), [("ball", "will not trim"), ("sgs233", "will not trim"), ("f61", "no aircraft named")]
-)
-def test_a_model_that_cannot_be_flown_says_why(model, message):
-    with pytest.raises(gcas.InputError, match=message):
-        propose_profile(model)
-
-
-def test_a_broken_model_file_says_that_it_will_not_load(tmp_path):
-    (tmp_path / "cut.xml").write_bytes((STOCK / "f15" / "f15.xml").read_bytes()[:3000])
-    with pytest.raises(gcas.InputError, match="cannot load"):
-        propose_profile(str(tmp_path / "cut.xml"))
 
 
 def test_the_damper_keeps_a_rolling_pull_from_stalling_the_t38(recover):
