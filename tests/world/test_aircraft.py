@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gcas
-from gcas.core.profile import bundled_aircraft, load_profile
+from gcas.core.profile import Correction, bundled_aircraft, load_profile
 from gcas.core.state import cycle_at
 from gcas.learning.airframes.checking import check_recovery
 from gcas.learning.airframes.fidelity import branch_error_m
@@ -64,12 +64,19 @@ def in_a_mirror(profile, adjustable):
     return executive
 
 
-@pytest.mark.parametrize("model", bundled_aircraft())
-def test_a_recovery_costs_as_much_height_banked_left_as_banked_right(recover, model, monkeypatch):
-    left_m = height_lost_m(recover, load_profile(model), -80)
-    if model == "c172p":
-        monkeypatch.setattr(plant, "load_airframe", in_a_mirror)
-    assert height_lost_m(recover, load_profile(model), 80) == pytest.approx(left_m, rel=0.01)
+@pytest.mark.parametrize("model", ["f16", "t38", "a4", "737"])
+def test_a_jets_recovery_costs_as_much_height_banked_left_as_banked_right(recover, model):
+    left_m, right_m = (height_lost_m(recover, load_profile(model), bank_deg) for bank_deg in (-80, 80))
+    assert right_m == pytest.approx(left_m, rel=0.01)
+
+
+def test_the_cessna_is_lopsided_only_by_its_propeller_its_pilots_seat_and_its_aileron_travel(recover, monkeypatch):
+    # The model takes its roll from the left aileron alone, which moves 20° up and 15° down.
+    even = Correction(component="Left Aileron Control", was="-20", becomes="-15")
+    profile = load_profile("c172p").model_copy(update={"corrections": (even,)})
+    left_m = height_lost_m(recover, profile, -80)
+    monkeypatch.setattr(plant, "load_airframe", in_a_mirror)
+    assert height_lost_m(recover, profile, 80) == pytest.approx(left_m, rel=0.01)
 
 
 def test_without_its_corrections_the_f16_loses_far_more_height_banked_left(recover, f16):
