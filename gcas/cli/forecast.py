@@ -51,6 +51,7 @@ def forecast(
             _onward(shared.open_track(path, units, aircraft), model, horizon, from_s, as_json)
         return
 
+    from gcas.system.prediction.folder import TRACK_FORECAST, require_room
     from gcas.tracks.baselines import BASELINES
     from gcas.tracks.forecasting import experiment
     from gcas.tracks.forecasting.forecaster import NetworkForecaster
@@ -59,6 +60,9 @@ def forecast(
     names, effort = _names(predictors), Effort(epochs, tune, seed, workers)
     if save_models and (save_models.is_file() or set(names) <= set(BASELINES)):
         raise InputError("--save-models needs a folder, and a network such as c-cla in --predictors.")
+    if save_models:
+        for name in names:
+            require_room(save_models / name, TRACK_FORECAST)
     folder = shared.folder_with_room(out or RESULTS_FOLDER / f"{path.stem}-forecast")
     with announcing_compilation():
         track = shared.open_track(path, units, aircraft)
