@@ -36,7 +36,7 @@ def measured_bounds(data: RecoveryData, shaping_m: Floats32, calibrating_m: Floa
     def answered(samples: Samples, answers_m: Floats32) -> tuple[Samples, Floats32]:
         rows = np.isfinite(answers_m).all(axis=1)
         errors_m = (samples.corrections_m - answers_m)[rows]
-        return Samples(*(column[rows] for column in samples)), error_sizes_m(errors_m.reshape(len(errors_m), -1, 3))
+        return Samples._make(column[rows] for column in samples), error_sizes_m(errors_m.reshape(len(errors_m), -1, 3))
 
     shaping, sizes_m = answered(data.shaping_samples, shaping_m)
     shape = fit_shape(shaping.features, sizes_m, feature_range(data.problem.train_x))

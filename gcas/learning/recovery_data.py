@@ -138,7 +138,7 @@ class RecoveryData:
     def shaping_samples(self) -> Samples:
         """What a bound's shape is fitted to. Half were not learnt from, since those hide where a network is weak."""
         pairs = zip(self._learnt, self.samples("validation"), strict=True)
-        return Samples(*(np.concatenate([learnt[: len(valid)], valid]) for learnt, valid in pairs))
+        return Samples._make(np.concatenate([learnt[: len(valid)], valid]) for learnt, valid in pairs)
 
     def shaping_cases(self) -> list[Case]:
         """The cases of `shaping_samples`."""
