@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -137,7 +138,7 @@ class RecoveryData:
     @cached_property
     def shaping_samples(self) -> Samples:
         """What a bound's shape is fitted to. Half were not learnt from, since those hide where a network is weak."""
-        pairs = zip(self._learnt, self.samples("validation"), strict=True)
+        pairs: Iterator[tuple[Any, Any]] = zip(self._learnt, self.samples("validation"), strict=True)
         return Samples._make(np.concatenate([learnt[: len(valid)], valid]) for learnt, valid in pairs)
 
     def shaping_cases(self) -> list[Case]:
