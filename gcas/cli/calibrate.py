@@ -14,7 +14,7 @@ def calibrate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the bound and its card.")],
     aircraft: Aircraft = None,
     flights: Annotated[
-        int | None, typer.Option(min=1, help="The size of the data set. By default, enough to state 99.9%.")
+        int | None, typer.Option(min=1, help="The size of the data set. By default, enough for every condition.")
     ] = None,
     workers: Workers = None,
     work: Work = None,

@@ -15,14 +15,18 @@ from gcas.learning.samples import CONDITIONS, Samples
 from gcas.system.prediction.bounds import FLOOR_M, RAMPS, UNITS, Bounds
 from gcas.system.prediction.point_mass import PATH_POINTS
 
-COVERAGE = (0.999, 0.99)
-"""Below the path wherever it could meet the ground, and to its sides all along it."""
+COVERAGE = (0.99, 0.99)
+"""Below the path wherever it could meet the ground, and to its sides all along it.
+
+The rest is left to the minimum clearance, the timing allowance and the full pull, since the rarest errors are many
+times the usual ones and a bound that held them would fire early in every flight.
+"""
 COVERAGE_IN_EACH_CONDITION = 0.99
 _CONFIDENCE = 0.9
-_LEVELS = (0.999, 0.995, 0.99, 0.95, 0.9, 0.5)
+_LEVELS = (0.99, 0.95, 0.9, 0.5)
 _RANGE_SLACK = 0.08
 _SHAPE_FLIGHTS = 40000
-_DECAY = 14.0
+_DECAY = 40.0
 _TAIL_POWER = 2.0
 """Above 1, it spends width on the states that have rare large errors, which are what set the quantile."""
 
@@ -82,8 +86,8 @@ def fit_shape(features: Floats32, sizes_m: Floats32, limits: tuple[Floats, Float
 def calibrate(shape: Bounds, samples: Samples, sizes_m: Floats32) -> Bounds:
     """Size the bound so that, with 90% confidence, it covers the stated share of all flights.
 
-    It is widened until it also covers 99% in each condition. Exact and imperfect sensors are sized apart, since a late
-    one can miss the pilot letting go.
+    It is widened until no condition has more flights outside than chance explains. Exact and imperfect sensors are
+    sized apart, since a late one can miss the pilot letting go.
     """
     unit = replace(shape, quantiles=np.ones((2, 2)))
     ratios = (sizes_m - FLOOR_M) / (np.array([unit.at(window)[:2] for window in samples.features]) - FLOOR_M)
@@ -94,10 +98,13 @@ def calibrate(shape: Bounds, samples: Samples, sizes_m: Floats32) -> Bounds:
         for axis, wanted in enumerate(COVERAGE):
             overall, coverage[sensors, axis] = _quantile(scores[axis][rows], wanted)
             groups = [scores[axis][rows & among] for among in samples.conditions.T if (rows & among).any()]
-            quantiles[sensors, axis] = max(
-                overall, *(np.quantile(group, COVERAGE_IN_EACH_CONDITION, method="higher") for group in groups)
-            )
+            quantiles[sensors, axis] = max(overall, *map(_least_that_holds, groups))
     return replace(shape, quantiles=quantiles, coverage=coverage.min(axis=0))
+
+
+def _least_that_holds(scores: Floats) -> float:
+    outside = int(binom.ppf(_CONFIDENCE, len(scores), 1 - COVERAGE_IN_EACH_CONDITION))
+    return float(np.sort(scores)[max(len(scores) - 1 - outside, 0)])
 
 
 def _quantile(scores: Floats, wanted: float) -> tuple[float, float]:

@@ -85,7 +85,7 @@ class RecoveryData:
         return self._flights_folder / f"from-{self.flights}"
 
     def count(self, part: Part) -> int:
-        # A bound of 99.9% needs 2,302 flights to calibrate, which all but a trial training can spare.
+        # The rarest condition needs about 2,400 flights in all to calibrate, which all but a trial training can spare.
         fewest = min(self.flights, FEWEST_FOR_FULL_COVERAGE) // 3 if part == "calibration" else 0
         return max(round(_SHARES[part] * self.flights), fewest, _FEWEST_FLIGHTS)
 

@@ -93,11 +93,9 @@ class StandardRecovery:
         )  # fmt: skip
         # A loop is flown exactly inverted, where the side would otherwise change from cycle to cycle.
         short = 1.0 if roll_rad >= 0.0 or roll_rad < -_EXACTLY_INVERTED_RAD else -1.0
-        pulling_g = self._usual_g
-        if state.load_factor_g > pulling_g:
-            pulling_g = max(
-                min(math.ceil(state.load_factor_g * _STEPS_PER_G - 0.5) / _STEPS_PER_G, self._full_g), pulling_g
-            )
+        # A step more than the pilot's pull, so that the recovery is never the gentler of the two.
+        stepped_g = (math.ceil(state.load_factor_g * _STEPS_PER_G) + 1) / _STEPS_PER_G
+        pulling_g = self._usual_g if stepped_g <= self._usual_g else min(stepped_g, self._full_g)
         starts = [(short, pulling_g if abs(roll_rad) < _RIGHT_WAY_RAD else self._usual_g)]
         if abs(roll_rad) > _EITHER_WAY_RAD:
             starts.append((-short, self._usual_g))
