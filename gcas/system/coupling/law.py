@@ -18,6 +18,7 @@ _ROLL_CARRY_S = 0.25
 _EITHER_WAY_RAD, _EXACTLY_INVERTED_RAD = math.radians(140), math.radians(174)
 _PULL_THROUGH_DIVE_SINE, _PULL_THROUGH_BANK_RAD = math.sin(math.radians(45)), math.radians(150)
 _RIGHT_WAY_RAD, _STEPS_PER_G = math.radians(75), 4
+_NEARLY_VERTICAL_SINE = math.sin(math.radians(72))
 _LEAST_UPRIGHT, _LEAST_SHARE_OF_CORNER = 0.5, 0.7
 _FREE_FALL_S, _SURE_SHARE_OF_PULL, _DOWNDRAUGHT_MPS = 6.0, 0.5, 35.0
 
@@ -96,7 +97,9 @@ class StandardRecovery:
         # A step more than the pilot's pull, so that the recovery is never the gentler of the two.
         stepped_g = (math.ceil(state.load_factor_g * _STEPS_PER_G) + 1) / _STEPS_PER_G
         pulling_g = self._usual_g if stepped_g <= self._usual_g else min(stepped_g, self._full_g)
-        starts = [(short, pulling_g if abs(roll_rad) < _RIGHT_WAY_RAD else self._usual_g)]
+        # Near the vertical, any direction of pull is the right one.
+        is_right_way = abs(roll_rad) < _RIGHT_WAY_RAD or dive_sine > _NEARLY_VERTICAL_SINE
+        starts = [(short, pulling_g if is_right_way else self._usual_g)]
         if abs(roll_rad) > _EITHER_WAY_RAD:
             starts.append((-short, self._usual_g))
         if abs(roll_rad) > _PULL_THROUGH_BANK_RAD and dive_sine > _PULL_THROUGH_DIVE_SINE and is_inverted:

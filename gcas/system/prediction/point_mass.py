@@ -28,7 +28,7 @@ WORST_STICK, CARRYING_ON, STRAIGHT_ON = range(3)
 _STEP = floats_named("time_s north_m east_m up_m north_mps east_mps up_mps")
 _FINE_STEP_S, _STEP_S, _COARSE_STEP_S = 0.125, 0.25, 0.5
 _FINE_UNTIL_S, _COARSE_FROM_S = 1.5, 6.0
-_ROLL_FADES_S, _PUSH_FADES_S = 0.5, 1.0
+_ROLL_FADES_S, _PUSH_FADES_S, _ROUND_OUT_SHARE = 0.5, 0.7, 0.8
 
 
 @kernel
@@ -47,10 +47,12 @@ def _while_waiting(
     straight_g = -lift[2]
     if waiting == STRAIGHT_ON:
         return roll_error_rad(lift, wing, 0.0), straight_g
-    # A pull is kept, but an upright pilot who is pushing over soon stops.
+    # A pull is kept, but an upright pilot who pushes soon stops, and follows a gentle push with a round-out.
     load_g = state.load_factor_g
     if straight_g > max(load_g, 0.5):
-        load_g += (straight_g - load_g) * (1.0 - math.exp(-time_s / _PUSH_FADES_S))
+        push_g = straight_g - load_g
+        round_out_g = _ROUND_OUT_SHARE * max(min(push_g, 2.0 - push_g), 0.0)
+        load_g += (push_g + round_out_g) * (1.0 - math.exp(-time_s / _PUSH_FADES_S))
     return state.roll_rate_radps * math.exp(-time_s / _ROLL_FADES_S), load_g
 
 
