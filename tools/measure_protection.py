@@ -17,6 +17,7 @@ import pandas as pd
 import gcas
 from gcas.core.storage import replacing
 from gcas.learning.jobs import run_jobs
+from gcas.studies.missions import MISSIONS
 from gcas.studies.rows import fly_case
 from measured import write_measured
 
@@ -64,7 +65,7 @@ def rows_of(options, name, cases, keys=None, grounds=None):
     failed = rows[
         rows["loss"] | rows["induced_impact"] | rows["stalled"] | rows["overstressed"] | (rows["outcome"] == "error")
     ]
-    shown = "ground seed case kind turbulence outcome end_s unprotected_end_s flyups induced_impact stalled overstressed cause error"
+    shown = "ground seed case kind turbulence outcome end_s flyups induced_impact stalled overstressed cause error"
     if len(failed):
         print(name, keys or "", failed.reindex(columns=shown.split()).to_string(), sep="\n", flush=True)
     return rows
@@ -90,18 +91,18 @@ def by_ground(label, rows):
 
 
 def f16(options):
-    exact = rows_of(options, "wider_encounters", 5600)
-    real = rows_of(options, "real_world", 5600)
-    stick = rows_of(options, "random_stick", 5000)
+    exact = rows_of(options, "wider_encounters", 3900)
+    real = rows_of(options, "real_world", 5000)
+    stick = rows_of(options, "random_stick", 4800)
     leads_s = exact["warning_lead_s"][exact["first_flyup_s"] >= 2]
     kinds = [[str(kind).replace("_", " ").capitalize(), *cells(rows)] for kind, rows in exact.groupby("kind")]
     write(
         options,
         "protection-f16",
-        "The F-16 with default settings, over flat ground, the Sierra, the Ötztal Alps, and the Sierra at 2.5 times its "
-        "size, which is the tall ground. A loss here is any recoverable encounter that was not saved. "
-        f"In the standard and wider encounters, {(leads_s >= 2).mean():.1%} of first fly-ups that came 2 s or more after "
-        f"the start had 2 s of warning. In all, {harm(pd.concat([exact, real, stick]))}.",
+        "The F-16 with default settings, over flat ground, the Sierra, the Ötztal Alps, and the Sierra at 2.5 times "
+        "its size, which is the tall ground. A loss here is any recoverable encounter that was not saved. "
+        f"In the standard and wider encounters, {(leads_s >= 2).mean():.1%} of first fly-ups that came 2 s or more "
+        f"after the start had 2 s of warning. In all, {harm(pd.concat([exact, real, stick]))}.",
         [
             ["Study", *HEADER],
             *by_ground("`wider_encounters`", exact),
@@ -120,7 +121,7 @@ def others(options):
     table = [["Aircraft", *HEADER, "Stalled", "Past the g limit"]]
     for aircraft in options.aircraft:
         keys, title = {"aircraft.model": aircraft}, OTHERS[aircraft]
-        met, stick = rows_of(options, "wider_encounters", 1800, keys), rows_of(options, "random_stick", 450, keys)
+        met, stick = rows_of(options, "wider_encounters", 1500, keys), rows_of(options, "random_stick", 450, keys)
         groups = [(title, met, False), (f"{title}, random stick", stick, True)]
         if aircraft == "c172p":
             groups[1:1] = [
@@ -139,6 +140,18 @@ def others(options):
     )
 
 
+def missions(options):
+    table = [["Mission", "Conditions", "Flown", "Fly-ups", "Nuisance fly-ups", "Impacts", "Warning share"]]
+    grounds = [ground for ground in ("Sierra", "Alps") if ground in options.grounds]
+    for conditions, name in (("Exact", "missions"), ("`real_world`", "real_world")):
+        for kind, rows in rows_of(options, name, 900, {"encounters": "missions"}, grounds).groupby("kind", sort=False):
+            flown = f"{len(rows)} passes" if MISSIONS[kind].is_pass else f"{rows['flown_s'].sum() / 3600:.1f} hours"
+            counts = rows["flyups"].sum(), rows["nuisance_flyups"].sum(), (rows["outcome"] == "impact").sum()
+            share = rows["warning_s"].sum() / rows["pilot_s"].sum()
+            table.append([f"`{kind}`", conditions, flown, *map(int, counts), f"{share:.1%}"])
+    write(options, "missions", f"The bundled missions with the system on, over the {' and the '.join(grounds)}.", table)
+
+
 def write(options, topic, method, *tables):
     if options.write:
         write_measured(topic, method, *tables)
@@ -152,7 +165,7 @@ def setting(text):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (f16, others)}
+    parts = {part.__name__: part for part in (f16, others, missions)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--alps", type=Path, help="a raster of the Ötztal Alps; without it they are left out")

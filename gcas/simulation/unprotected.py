@@ -23,7 +23,8 @@ NUISANCE_CLEARANCE_M = 60.0
 _CARRIED_ON_S, _GENTLY_CARRIED_ON_S = 30.0, 60.0
 _GRAZE_LEAD_S = 3.0
 _STRIDE_CYCLES, _FIRST_STRIDE_CYCLES = 8, 3
-_CLIMBED_AWAY_M = 150.0
+_CLIMBED_AWAY_S = 0.6
+"""An approach is over once the aircraft has climbed as far as it flies in this time."""
 
 
 def carried_on_cycles(profile: Profile) -> int:
@@ -194,7 +195,7 @@ class UnprotectedFlight:
         lowest_m, has_climbed = math.inf, False
         for state in states if states and states[0].down_mps > 0.0 else ():
             lowest_m = min(lowest_m, state.altitude_msl_m)
-            has_climbed = has_climbed or state.altitude_msl_m > lowest_m + _CLIMBED_AWAY_M
+            has_climbed = has_climbed or state.altitude_msl_m > lowest_m + _CLIMBED_AWAY_S * state.ground_speed_mps
             if has_climbed and state.down_mps > 0.0:
                 return True
         return False
