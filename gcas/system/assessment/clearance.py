@@ -25,7 +25,7 @@ Found = tuple[Floats, float, float, float, int, bool, tuple[int, int, int, int]]
 """The corridor's points; its clearance; what the bound and one more cycle take; then as a Scan, with the posts' box."""
 
 _MOST_STALLED_BOUND_M = 400.0
-_AMPLE_S, _AMPLE_SHARE_OF_DEPTH = 0.3, 0.35
+_AMPLE_S, _AMPLE_SHARE_OF_SPEED, _AMPLE_SHARE_OF_DEPTH = 0.3, 0.15, 0.2
 _FAR_M = 150.0
 _DIVING_SLOPE, _ESCAPES_PART_AFTER_S = math.tan(math.radians(5)), 1.2
 
@@ -173,7 +173,10 @@ def screen_way(
         1.0,
     )
     clearance_m, segment, grid = _least(chart, terms, state, points_m, math.inf)
-    ample_m = _AMPLE_S * speed_mps - _AMPLE_SHARE_OF_DEPTH * path_m[:, 2].min()
+    ample_m = (
+        _AMPLE_S * (max(state.down_mps, 0.0) + _AMPLE_SHARE_OF_SPEED * speed_mps)
+        - _AMPLE_SHARE_OF_DEPTH * path_m[:, 2].min()
+    )
     is_open = in_range and clearance_m > terms.fixed_m + terms.coasting_m + terms.release_margin_m + ample_m
     return (
         is_open,

@@ -109,7 +109,9 @@ class RecoveryTrigger:
             is_worse = self._check.prospect(best)[0] < self._look_ahead_s or state.load_factor_g > self._full_g
             if is_worse and self._check.pilot_clearance_m(best.way_out) > 0.0:
                 return self._check.verdict(best, False, CYCLE_S)
-        return self._check.verdict(best, True, 0.0)
+        # Waiting would let go of this way out, so all that it has to spare is charged to the timing.
+        buffer = best.buffer._replace(timing_m=max(best.buffer.timing_m, min(best.spare_m, best.clearance_m)))
+        return self._check.verdict(best._replace(buffer=buffer), True, 0.0)
 
     def _last_resort(self, ways: Iterable[WayOut], preferred: str, preference_m: float) -> Checked:
         """The best of some ways out at the full pull. The `preferred` escape is kept if it then clears."""
