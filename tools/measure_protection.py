@@ -91,9 +91,9 @@ def by_ground(label, rows):
 
 
 def f16(options):
+    stick = rows_of(options, "random_stick", 4800)
     exact = rows_of(options, "wider_encounters", 3900)
     real = rows_of(options, "real_world", 5000)
-    stick = rows_of(options, "random_stick", 4800)
     leads_s = exact["warning_lead_s"][exact["first_flyup_s"] >= 2]
     kinds = [[str(kind).replace("_", " ").capitalize(), *cells(rows)] for kind, rows in exact.groupby("kind")]
     write(
@@ -154,7 +154,7 @@ def missions(options):
 
 def write(options, topic, method, *tables):
     if options.write:
-        write_measured(topic, method, *tables)
+        write_measured(topic, method, *tables, timed=False)
     else:
         print(method, *(" | ".join(map(str, row)) for table in tables for row in table), sep="\n")
 

@@ -76,4 +76,4 @@ if __name__ == "__main__":
         "The same recoverable standard encounters of the F-16 over the Sierra, flown with each trigger at several "
         "buffers. So few encounters cannot show the rare losses that most of the default buffer is for."
     )
-    write_measured("trade-off", method, table)
+    write_measured("trade-off", method, table, timed=False)

@@ -8,11 +8,12 @@ from pathlib import Path
 FOLDER = Path(__file__).parents[1] / "docs" / "measured"
 
 
-def write_measured(topic, method, *tables):
-    """Each table is a list of rows, of which the first is its header."""
+def write_measured(topic, method, *tables, timed=True):
+    """Each table is a list of rows, of which the first is its header. Work done in other processes is not `timed`."""
     # The folders of a command's files are particular to one machine.
     command = shlex.join(["python", f"tools/{Path(sys.argv[0]).name}", *(Path(word).name for word in sys.argv[1:])])
-    blocks = [f"{method}\nWritten by `{command}`, in {time.process_time() / 60:.1f} core-minutes."]
+    cost = f", in {time.process_time() / 60:.1f} core-minutes" if timed else ""
+    blocks = [f"{method}\nWritten by `{command}`{cost}."]
     for header, *rows in tables:
         blocks.append("\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows]))
     text = "\n\n".join(blocks) + "\n"

@@ -162,8 +162,6 @@ def _reason(recording: Recording, flyup: dict[str, Any], units: Units) -> str:
     fate = "met the ground"
     if clearance_m > 0:
         fate = f"cleared the ground by {height(clearance_m)} against a buffer of {height(buffer_m)}"
-    if trigger == "recovery" and clearance_m > buffer_m:
-        fate += ", too little to spare for an escape other than the usual one"
     doubts = ", on a fallback prediction" * flyup["fallback"] + ", over a void in the map" * flyup["on_void"]
     return f"because {path} {fate}{doubts}"
 
