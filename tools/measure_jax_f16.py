@@ -1,4 +1,4 @@
-"""Time jax-f16, the fastest public F-16 simulator, for docs/speed.md. It is GPL, so it has an environment of its own.
+"""Time jax-f16, the fastest public F-16 simulator. It is GPL, so it has an environment of its own.
 
 python -m venv peer && peer/bin/pip install jax-f16 jax==0.8.3 && peer/bin/python tools/measure_jax_f16.py
 """

@@ -1,25 +1,55 @@
-"""Write the key references and JSON Schemas of scenario and study files from the tables that validate them."""
+"""Write the references of keys and commands, and the JSON Schemas, from the code that reads them."""
 
 import json
 from pathlib import Path
 
+import typer
+
+from gcas.cli.app import app
 from gcas.scenario.reference import json_schema, key_reference
 from gcas.scenario.schema import Scenario
 from gcas.studies.schema import Study
 from gcas.studies.variation import Variation
 
 DOCS = Path(__file__).parents[1] / "docs"
+
+
+def command_sections(command, name="gcas"):
+    if subcommands := getattr(command, "commands", None):
+        for word, subcommand in subcommands.items():
+            yield from command_sections(subcommand, f"{name} {word}")
+        return
+    records = [parameter.get_help_record(typer.Context(command)) for parameter in command.params]
+    items = "".join(f"- `{usage}`: {' '.join(meaning.split())}\n" for usage, meaning in records)
+    yield f"## `{name}`\n\n{command.help}\n\n{items}"
+
+
+COMMANDS = "\n".join(command_sections(typer.main.get_command(app)))
 PAGES = {
+    "commands.md": f"""# Commands
+
+Written by `python tools/write_reference.py`. Each command's `--help` prints the same.
+
+| Exit status | Meaning |
+|---|---|
+| 0 | The job ran. An impact is a result, not an error |
+| 1 | The job failed for a reason other than its input |
+| 2 | The input was bad. One message names the file, the key and the cure |
+| 3 | A study failed one of its own [requirements](../studies.md#requirements) |
+
+{COMMANDS}""",
     "keys.md": f"""# Scenario keys
 
-Written by `python tools/write_reference.py`. Defaults and limits are in the SI unit. A blank default is explained under
-Meaning, or in [Scenarios](scenarios.md).
+Every key of a [scenario file](../scenarios.md), written by `python tools/write_reference.py`. `gcas schema` prints the
+same as a [JSON Schema](../scenario.schema.json). Defaults and limits are in the SI unit. A blank default is explained
+under Meaning, or among the [manoeuvres](flights.md#manoeuvres). Names may be in any case, with or without hyphens, as
+in `F-16`. A file is UTF-8, and at most 1 MB.
 
 {key_reference(Scenario)}""",
     "study-keys.md": f"""# Study keys
 
-Every key of a [study file](studies.md). `gcas schema --study` prints the same as a JSON Schema, which is published as
-[study.schema.json](study.schema.json), so that an editor can complete and check them.
+Every key of a [study file](../studies.md), written by `python tools/write_reference.py`. `gcas schema --study` prints
+the same as a [JSON Schema](../study.schema.json), so that an editor can complete and check them.
 
 {key_reference(Study)}
 {key_reference(Variation).replace("Top level", "An entry of `[vary]`")}""",
@@ -27,6 +57,6 @@ Every key of a [study file](studies.md). `gcas schema --study` prints the same a
 
 if __name__ == "__main__":
     for name, page in PAGES.items():
-        (DOCS / name).write_text(page, encoding="utf-8")
+        (DOCS / "reference" / name).write_text(page, encoding="utf-8")
     for name, kind in (("scenario", Scenario), ("study", Study)):
         (DOCS / f"{name}.schema.json").write_text(json.dumps(json_schema(kind), indent=1) + "\n", encoding="utf-8")

@@ -74,7 +74,7 @@ def test_refuses_a_bad_box_or_budget(lower, upper, evaluations):
 
 
 def test_the_manuals_example_finds_the_minimum():
-    example = (ROOT / "docs" / "optimisers.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
+    example = (ROOT / "docs/reference/optimisers.md").read_text(encoding="utf-8").split("```python")[1].split("```")[0]
     names = {}
     exec(example, names)
     assert names["optimum"].point == pytest.approx([3, -1], abs=0.01)

@@ -139,4 +139,4 @@ def test_the_schema_knows_both_units():
 def test_the_published_schema_and_key_reference_are_current():
     docs = Path(__file__).parents[2] / "docs"
     assert json.loads((docs / "scenario.schema.json").read_text(encoding="utf-8")) == json_schema(gcas.Scenario)
-    assert key_reference(gcas.Scenario) in (docs / "keys.md").read_text(encoding="utf-8")
+    assert key_reference(gcas.Scenario) in (docs / "reference/keys.md").read_text(encoding="utf-8")

@@ -108,6 +108,6 @@ def test_a_bundled_study_loads_and_is_stored_whole(name, load):
 def test_the_published_schema_and_key_reference_are_current():
     docs = Path(__file__).parents[2] / "docs"
     assert json.loads((docs / "study.schema.json").read_text(encoding="utf-8")) == json_schema(Study)
-    page = (docs / "study-keys.md").read_text(encoding="utf-8")
+    page = (docs / "reference/study-keys.md").read_text(encoding="utf-8")
     assert key_reference(Study) in page
     assert key_reference(Variation).removeprefix("## Top level") in page

@@ -118,7 +118,7 @@ def test_tuning_on_one_flight_mends_a_bad_setting_on_another(flight, cleaned):
 
 
 def test_the_manuals_example_runs(flight, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "tracks.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/tracks.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     flight(800).to_csv("flight.csv", index=False)
     names = {}

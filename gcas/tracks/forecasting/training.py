@@ -53,7 +53,7 @@ RECIPE = Recipe(
     shallow_rows=5000,
 )
 TUNED = {"units": 56, "learning_rate": 6.7e-3}
-"""What CPO chose for `c-cla` on development flights, by the command in docs/forecasting.md."""
+"""What CPO chose for `c-cla` on development flights, by the command in docs/validation.md."""
 SHORTEST_HORIZON_S, LONGEST_HORIZON_S = 0.01, 300.0
 _MOST_UNITS = 64
 # A short flight is taken in small batches, so that an epoch is still some steps.
