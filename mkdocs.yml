@@ -31,10 +31,12 @@ plugins:
             show_root_heading: true
             show_source: false
             show_bases: false
-            show_signature_annotations: false
+            show_labels: false
+            show_attribute_values: false
+            show_if_no_docstring: true
             inherited_members: true
             members_order: source
-            filters: ["!^_", "!^model_config$"]
+            filters: ["!^_", "!^model_config$", "!^result_class$"]
             docstring_section_style: list
 
 nav:

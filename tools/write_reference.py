@@ -1,6 +1,7 @@
-"""Write the references of keys and commands, and the JSON Schemas, from the code that reads them."""
+"""Write the references of keys, commands and the API, and the JSON Schemas, from the code."""
 
 import json
+import pkgutil
 from pathlib import Path
 
 import typer
@@ -12,6 +13,25 @@ from gcas.studies.schema import Study
 from gcas.studies.variation import Variation
 
 DOCS = Path(__file__).parents[1] / "docs"
+API = {
+    "Flying": "load_scenario Scenario simulate Simulation Result load_recording UnprotectedFlight InputError",
+    "Studies": "load_study run_study load_study_result StudyReport case_scenarios",
+    "Comparisons": "compare compare_study load_comparison ComparisonReport recovery_chart RecoveryChart",
+    "Rare failures": "estimate_rare_failures load_rare_result RareReport",
+    "Parts of your own": "Pilot Predictor Trigger RecoveryLaw StandardRecovery",
+    "Naming a part": "register_pilot register_predictor register_trigger register_recovery",
+    "What parts are given and return": "Profile State Controls Situation WayOut Prediction Corridor Verdict Guidance",
+    "Training": "train train_again calibrate recovery_examples RecoveryExamples ablate",
+    "Recorded flights": "tracks.read_track tracks.clean_track tracks.CleanTrack replay forecast load_forecaster",
+    "Agents": "gym.FlightEnvironment",
+}
+
+
+def api_section(title, names):
+    """The table is what a repository page shows, since only MkDocs expands the lines that follow it."""
+    names = [f"gcas.{name}" for name in names.split()]
+    rows = "".join(f"| `{name}` | {pkgutil.resolve_name(name).__doc__.splitlines()[0]} |\n" for name in names)
+    return f"## {title}\n\n| Name | In brief |\n|---|---|\n{rows}\n" + "".join(f"::: {name}\n" for name in names)
 
 
 def command_sections(command, name="gcas"):
@@ -25,7 +45,15 @@ def command_sections(command, name="gcas"):
 
 
 COMMANDS = "\n".join(command_sections(typer.main.get_command(app)))
+API_SECTIONS = "\n".join(api_section(title, names) for title, names in API.items())
 PAGES = {
+    "api.md": f"""# Python API
+
+`import gcas` gives every name on this page, except those of `gcas.tracks` and `gcas.gym`, which are imported by name.
+`gcas.__version__` is the release. The [built manual](contributing.md#the-manual) gives each name's parameters, units
+and results, and so does `help(gcas.simulate)` in Python. The page is written by `python tools/write_reference.py`.
+
+{API_SECTIONS}""",
     "commands.md": f"""# Commands
 
 Written by `python tools/write_reference.py`. Each command's `--help` prints the same.
