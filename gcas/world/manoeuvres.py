@@ -44,6 +44,7 @@ _GENTLE_PUSH_G, _MOST_TIGHTENED = -1.0, 1.3
 _KNIFE_EDGE = math.sqrt(0.02)
 MAX_FOLLOWING_BANK_RAD = math.radians(50)
 _SPARING_SHARE, _GENTLE_ROLL_RAD, _LEAST_FOLLOWING_G = 0.9, 0.12, 0.15
+_BRISK_ROLL_RAD, _LEAST_ROLLING_G = 0.45, 0.5
 _GENTLE_BANK_RAD, _GENTLE_PATH_RAD, _USABLE_SHARE_OF_LIMIT = math.radians(70), math.radians(30), 0.75
 
 
@@ -228,4 +229,8 @@ def _within_limits(plan: Record, state: Record, axes: Axes) -> Vector:
     elif least_g > 0.0 or most_g < 0.0:
         bank_rad, load_factor_g = 0.0, 1.0
     throttle = clip(plan.throttle, 1.0 - 3.0 * fast_enough, 2.0 * slow_enough)
-    return _roll_to(axes, bank_rad), load_factor_g, throttle
+    roll_rad = _roll_to(axes, bank_rad)
+    if abs(roll_rad) > _BRISK_ROLL_RAD:
+        # Full aileron in a push would couple roll into yaw, and a jet with no limiter then departs.
+        return math.copysign(_BRISK_ROLL_RAD, roll_rad), max(load_factor_g, _LEAST_ROLLING_G), throttle
+    return roll_rad, load_factor_g, throttle
