@@ -24,7 +24,7 @@ _prepared: LRUCache[object, tuple[dict[Path, int | None], dict[str, bytes]]] = L
 _preparing = Lock()
 
 
-class _Complaints(jsbsim.FGLogger):  # type: ignore[misc]
+class _Complaints(jsbsim.FGLogger):  # type: ignore[misc, unused-ignore]
     """Keeps JSBSim's errors, and prints nothing."""
 
     def __init__(self) -> None:

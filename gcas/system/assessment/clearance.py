@@ -97,9 +97,7 @@ def check_way(
     law_box: Boxed,
     aircraft_box: Boxed,
     terms_box: Boxed,
-    heights_m: Floats32,
-    maxima_m: Floats32,
-    to_grid: Floats,
+    chart: Chart,
     times_s: Floats,
     path_m: Floats,
     below_m: Floats,
@@ -107,13 +105,7 @@ def check_way(
     waits: bool,
 ) -> Found:
     """A predicted way out. If it `waits`, also what it would lose in one more cycle of the worst stick."""
-    state, law, aircraft, terms, chart = (
-        history[-1],
-        law_box[0],
-        aircraft_box[0],
-        terms_box[0],
-        (heights_m, maxima_m, to_grid),
-    )
+    state, law, aircraft, terms = history[-1], law_box[0], aircraft_box[0], terms_box[0]
     points_m, lowered_m = _corridor(state, law, aircraft, terms, times_s, path_m, below_m, aside_m, 1.0)
     clearance_m, segment, grid = _least(chart, terms, state, points_m, math.inf)
     timing_m = 0.0
@@ -136,9 +128,7 @@ def screen_way(
     law_box: Boxed,
     aircraft_box: Boxed,
     terms_box: Boxed,
-    heights_m: Floats32,
-    maxima_m: Floats32,
-    to_grid: Floats,
+    chart: Chart,
     own_bounds: Boxed,
     kinematic_bounds: Boxed,
 ) -> tuple[bool, Floats, Floats, Floats, Floats, Found]:
@@ -147,13 +137,7 @@ def screen_way(
     The corridor is widened by the point mass's own error, and must then clear by more than three cycles could take.
     Also gives the point mass's times and path, with the predictor's two bounds.
     """
-    state, law, aircraft, terms, chart = (
-        history[-1],
-        law_box[0],
-        aircraft_box[0],
-        terms_box[0],
-        (heights_m, maxima_m, to_grid),
-    )
+    state, law, aircraft, terms = history[-1], law_box[0], aircraft_box[0], terms_box[0]
     times_s, path_m = first_guess(state, law, aircraft, terms.latency_s)
     features = describe(history, law, terms.latency_s, terms.noise_level, times_s, path_m, 1)
     below_m, aside_m, in_range = bounds_at(features, own_bounds[0])
@@ -214,14 +198,12 @@ def bare_way(
     law_box: Boxed,
     aircraft_box: Boxed,
     terms_box: Boxed,
-    heights_m: Floats32,
-    maxima_m: Floats32,
-    to_grid: Floats,
+    chart: Chart,
     times_s: Floats,
     path_m: Floats,
 ) -> tuple[float, float]:
     """The clearance of a predicted path with no allowance at all, and when it first meets the ground."""
-    state, law, terms, chart = history[-1], law_box[0], terms_box[0], (heights_m, maxima_m, to_grid)
+    state, law, terms = history[-1], law_box[0], terms_box[0]
     points_m = _corridor(state, law, aircraft_box[0], terms, times_s, path_m, times_s, times_s, 0.0)[0]
     clearance_m, _, grid = _least(chart, terms, state, points_m, math.inf)
     return clearance_m, math.inf if clearance_m > 0.0 else _first_contact_s(
@@ -231,14 +213,7 @@ def bare_way(
 
 @kernel
 def pilot_clearance_m(
-    history: States,
-    law_box: Boxed,
-    aircraft_box: Boxed,
-    terms_box: Boxed,
-    heights_m: Floats32,
-    maxima_m: Floats32,
-    to_grid: Floats,
-    waiting: int,
+    history: States, law_box: Boxed, aircraft_box: Boxed, terms_box: Boxed, chart: Chart, waiting: int
 ) -> float:
     """The clearance of the pilot's own forecast path, over the look-ahead."""
     state, law, terms = history[-1], law_box[0], terms_box[0]
@@ -247,7 +222,7 @@ def pilot_clearance_m(
         fly_point_mass(state, law, aircraft_box[0], terms.latency_s, law.look_ahead_s, waiting)[0], times_s
     )
     points_m = corridor_points(path_m, times_s, times_s, state.altitude_msl_m, 0.0, 0.0, 0.0, math.inf)[0]
-    return _least((heights_m, maxima_m, to_grid), terms, state, points_m, math.inf)[0]
+    return _least(chart, terms, state, points_m, math.inf)[0]
 
 
 @kernel
@@ -256,9 +231,7 @@ def spare_after_m(
     laws: Records,
     aircraft_box: Boxed,
     terms_box: Boxed,
-    heights_m: Floats32,
-    maxima_m: Floats32,
-    to_grid: Floats,
+    chart: Chart,
     bound_times_s: Floats,
     below_m: Floats,
     aside_m: Floats,
@@ -266,7 +239,7 @@ def spare_after_m(
     waiting: int,
 ) -> tuple[float, int]:
     """What the best of some ways out would have to spare if the pilot flew on first, and which way that is."""
-    state, aircraft, terms, chart = history[-1], aircraft_box[0], terms_box[0], (heights_m, maxima_m, to_grid)
+    state, aircraft, terms = history[-1], aircraft_box[0], terms_box[0]
     best_m, best = -math.inf, 0
     for index, law in enumerate(laws):
         steps, horizon_s = fly_point_mass(state, law, aircraft, terms.latency_s, wait_s, waiting)

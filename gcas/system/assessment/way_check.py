@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from gcas.core.compiled import Boxed, Floats, Floats32, Records, boxed
+from gcas.core.compiled import Boxed, Floats, Records, boxed
 from gcas.core.exchange import Corridor, Prediction, Scan, Situation, WayOut
 from gcas.core.profile import Profile
 from gcas.core.state import States
@@ -65,21 +65,13 @@ class WayCheck:
         coasted_s = situation.coasted_s
         self._coasting_m = _COASTING_MPS2 * coasted_s * (0.5 * coasted_s + _COASTING_LEVER_S)
         self._situation, self._patch = situation, patch
+        self._chart = patch.heights_m, patch.block_maxima_m, patch.to_grid
         clearance.begin_cycle(
             self._terms, situation.latency_s, situation.noise_level, deepest_m, patch.highest_m, self._coasting_m
         )
 
-    def _inputs(self, laws: Records) -> tuple[States, Records, Boxed, Boxed, Floats32, Floats32, Floats]:
-        patch = self._patch
-        return (
-            self._situation.history,
-            laws,
-            self._aircraft,
-            self._terms,
-            patch.heights_m,
-            patch.block_maxima_m,
-            patch.to_grid,
-        )
+    def _inputs(self, laws: Records) -> tuple[States, Records, Boxed, Boxed, clearance.Chart]:
+        return self._situation.history, laws, self._aircraft, self._terms, self._chart
 
     def check(self, way_out: WayOut, *, waits: bool, screened: bool = False) -> Checked:
         inputs = self._inputs(self.laws[way_out])
