@@ -66,7 +66,7 @@ def replay_account(summary: dict[str, Any], units: Units) -> Account:
             *(f"{event[key]:,.1f}" for key in ("start_s", "end_s")),
             *(f"{event[key]:.5f}" for key in ("latitude_deg", "longitude_deg")),
             *(
-                "-" if event[key] is None else f"{height(event[key]):,.0f}"
+                "-" if event[key] is None else f"{height(event[key]):z,.0f}"
                 for key in ("clearance_m", "min_clearance_m")
             ),
         ]
