@@ -91,9 +91,9 @@ def by_ground(label, rows):
 
 
 def f16(options):
-    stick = rows_of(options, "random_stick", 4800)
     exact = rows_of(options, "wider_encounters", 3900)
-    real = rows_of(options, "real_world", 5000)
+    real = rows_of(options, "real_world", 3000)
+    stick = rows_of(options, "random_stick", 2400)
     leads_s = exact["warning_lead_s"][exact["first_flyup_s"] >= 2]
     kinds = [[str(kind).replace("_", " ").capitalize(), *cells(rows)] for kind, rows in exact.groupby("kind")]
     write(
@@ -121,7 +121,7 @@ def others(options):
     table = [["Aircraft", *HEADER, "Stalled", "Past the g limit"]]
     for aircraft in options.aircraft:
         keys, title = {"aircraft.model": aircraft}, OTHERS[aircraft]
-        met, stick = rows_of(options, "wider_encounters", 1500, keys), rows_of(options, "random_stick", 450, keys)
+        met, stick = rows_of(options, "wider_encounters", 400, keys), rows_of(options, "random_stick", 100, keys)
         groups = [(title, met, False), (f"{title}, random stick", stick, True)]
         if aircraft == "c172p":
             groups[1:1] = [
@@ -144,7 +144,7 @@ def missions(options):
     table = [["Mission", "Conditions", "Flown", "Fly-ups", "Nuisance fly-ups", "Impacts", "Warning share"]]
     grounds = [ground for ground in ("Sierra", "Alps") if ground in options.grounds]
     for conditions, name in (("Exact", "missions"), ("`real_world`", "real_world")):
-        for kind, rows in rows_of(options, name, 900, {"encounters": "missions"}, grounds).groupby("kind", sort=False):
+        for kind, rows in rows_of(options, name, 450, {"encounters": "missions"}, grounds).groupby("kind", sort=False):
             flown = f"{len(rows)} passes" if MISSIONS[kind].is_pass else f"{rows['flown_s'].sum() / 3600:.1f} hours"
             counts = rows["flyups"].sum(), rows["nuisance_flyups"].sum(), (rows["outcome"] == "impact").sum()
             share = rows["warning_s"].sum() / rows["pilot_s"].sum()

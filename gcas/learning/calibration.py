@@ -23,6 +23,8 @@ times the usual ones and a bound that held them would fire early in every flight
 """
 COVERAGE_IN_EACH_CONDITION = 0.99
 _CONFIDENCE = 0.9
+_CHANCE = (0.9, 0.4)
+"""The quantile of luck that a condition is allowed, below and aside. Width costs little, so aside it gets none."""
 _LEVELS = (0.99, 0.95, 0.9, 0.5)
 _RANGE_SLACK = 0.08
 _SHAPE_FLIGHTS = 40000
@@ -98,12 +100,12 @@ def calibrate(shape: Bounds, samples: Samples, sizes_m: Floats32) -> Bounds:
         for axis, wanted in enumerate(COVERAGE):
             overall, coverage[sensors, axis] = _quantile(scores[axis][rows], wanted)
             groups = [scores[axis][rows & among] for among in samples.conditions.T if (rows & among).any()]
-            quantiles[sensors, axis] = max(overall, *map(_least_that_holds, groups))
+            quantiles[sensors, axis] = max(overall, *(_least_that_holds(group, _CHANCE[axis]) for group in groups))
     return replace(shape, quantiles=quantiles, coverage=coverage.min(axis=0))
 
 
-def _least_that_holds(scores: Floats) -> float:
-    outside = int(binom.ppf(_CONFIDENCE, len(scores), 1 - COVERAGE_IN_EACH_CONDITION))
+def _least_that_holds(scores: Floats, chance: float) -> float:
+    outside = int(binom.ppf(chance, len(scores), 1 - COVERAGE_IN_EACH_CONDITION))
     return float(np.sort(scores)[max(len(scores) - 1 - outside, 0)])
 
 

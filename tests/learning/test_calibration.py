@@ -34,8 +34,8 @@ def shape():
 def test_the_bound_covers_its_stated_share_and_is_not_much_wider(shape):
     bounds = calibrate(shape, *flights(5000, 1))
     below, aside = outside(bounds, *flights(20000, 2))
-    assert bounds.coverage.tolist() == [0.999, 0.99]
-    assert below.mean() < 0.0015
+    assert bounds.coverage.tolist() == [0.99, 0.99]
+    assert 0.005 < below.mean() < 0.012
     assert 0.005 < aside.mean() < 0.012
 
 

@@ -14,6 +14,7 @@ import pytest
 import gcas
 from gcas.core import bundled, registry
 from gcas.core.state import cycle_at
+from gcas.learning.calibration import COVERAGE
 from gcas.learning.flights import fly_batch
 from gcas.learning.samples import sense_flights
 from gcas.learning.scoring import coverage, lowest_point_errors
@@ -66,7 +67,7 @@ def test_on_fresh_flights_the_default_network_beats_the_point_mass_and_both_boun
     )
     for name in ("kinematic", "c-cla"):
         predict = make_predictor(name, "f16", f16).predict
-        held = coverage(cases, [predict(case.situation) for case in cases], (0.999, 0.99))
+        held = coverage(cases, [predict(case.situation) for case in cases], COVERAGE)
         assert min(side["p_value"] for side in held.values()) > 0.01
         # In so few flights one bad one would decide an RMS.
         errors_m = [lowest_point_errors([case], [predict(case.situation)]).get("lowest_rms_m") for case in dives]

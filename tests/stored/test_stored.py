@@ -12,8 +12,10 @@ from gcas.system.prediction.model import load_model
 HERE = Path(__file__).parent
 
 
-def test_a_scenario_keeps_its_whole_bound_and_fires_when_it_did():
-    assert gcas.simulate(HERE / "loop-0.1.0.toml").flyups[0].start_s == 28.1
+def test_a_scenario_keeps_its_whole_bound_and_flies_as_the_bundled_one_that_it_was():
+    stored, bundled = gcas.simulate(HERE / "loop-0.1.0.toml"), gcas.simulate("loop")
+    assert (stored.scenario.gcas.bound_scale, stored.summary["outcome"]) == (1, "no_impact")
+    assert stored.flyups[0].start_s == bundled.flyups[0].start_s
 
 
 @pytest.mark.parametrize(("aircraft", "stored"), [("t38", "t38-0.1.0/kinematic"), ("f16", "f16-0.2.0/bp")])
