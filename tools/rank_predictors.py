@@ -27,7 +27,8 @@ if __name__ == "__main__":
         "predictors",
         "The RMS error of each shipped model's lowest point, in metres, in test recoveries from descents of 10° or "
         "more. The last two columns count all test flights, with the share that the bound allows in brackets. The "
-        "test flights span the whole envelope, with supersonic vertical dives that lose kilometres, and those set the "
-        "RMS. `c-cla` was trained for longer than the other deep networks, so its lead is no evidence for the search.",
+        "test flights span the whole envelope, so a few extreme ones set the RMS: supersonic vertical dives, and for "
+        "the T-38 and A-4 a spin after a violent roll. `c-cla` was trained for longer than the other deep networks, so "
+        "its lead is no evidence for the search.",
         [[*header, "Flights below the bound", "Flights outside the horizontal bound"], *(row(*one) for one in stored)],
     )
