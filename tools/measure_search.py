@@ -21,7 +21,7 @@ if __name__ == "__main__":
         settings = ", ".join(f"`{key}` {value}" for key, value in SEARCHES[name].items())
         rows.append([f"`{name}`", settings, f"{found['runs']:,}", len(found["failures"])])
     method = (
-        f"The search for a loss or an induced impact of the F-16, with {options.samples} samples a level. A search this "
-        "small is weak evidence."
+        f"The search for a loss or an induced impact of the F-16, with {options.samples} samples a level. A search "
+        "this small is weak evidence."
     )
     write_measured("search-defaults", method, rows)

@@ -112,8 +112,8 @@ def _bound(scores: dict[str, Any]) -> list[str]:
         f"The bound below the path is stated for {below['stated']:.1%} of all flights, where the path could meet the "
         "ground: at its lowest point over level ground, at its closest to rising ground, and at one other point, as at "
         f"a ridge. The bound to the sides is stated for {aside['stated']:.1%}, all along the path. In each condition "
-        f"both are set for {COVERAGE_IN_EACH_CONDITION:.0%}. Each p is the chance of so many test flights outside a bound "
-        "that holds.",
+        f"both are set for {COVERAGE_IN_EACH_CONDITION:.0%}. Each p is the chance of so many test flights outside a "
+        "bound that holds.",
         table(["Condition", "Flights", "Flights below the bound", "Flights outside the horizontal bound"], rows),
         f"Outside its range: {scores['fallback_share']:.2%} of the test flights.",
     ]

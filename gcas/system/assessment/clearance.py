@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from gcas.core.compiled import Boxed, Floats, Floats32, Record, Records, floats_named, kernel
+from gcas.core.geometry import clip
 from gcas.core.state import CYCLE_S, States
 from gcas.system.assessment.far_path import with_far_path
 from gcas.system.assessment.predicted_path import corridor_points
@@ -27,6 +28,7 @@ Found = tuple[Floats, float, float, float, int, bool, tuple[int, int, int, int]]
 _MOST_STALLED_BOUND_M = 400.0
 _AMPLE_S, _AMPLE_SHARE_OF_SPEED, _AMPLE_SHARE_OF_DEPTH = 0.3, 0.15, 0.2
 _FAR_M = 150.0
+_FAST_ROLL_RADPS, _ROLL_BLEND_RADPS = math.radians(60), math.radians(50)
 _DIVING_SLOPE, _ESCAPES_PART_AFTER_S = math.tan(math.radians(5)), 1.2
 
 
@@ -112,8 +114,10 @@ def check_way(
     if waits and terms.fixed_m < clearance_m < math.inf:
         # The point mass gives only the change that the wait makes, in which its own errors cancel.
         at_once_m = path_at(fly_point_mass(state, law, aircraft, terms.latency_s, 0.0, WORST_STICK)[0], times_s)
+        # How far a fast roll runs on is the least sure part of a prediction, and its cost grows fastest.
+        wait_s = CYCLE_S * (1.0 + clip((abs(state.roll_rate_radps) - _FAST_ROLL_RADPS) / _ROLL_BLEND_RADPS, 0.0, 1.0))
         waited_m = path_at(
-            fly_point_mass(state, law, aircraft, terms.latency_s, CYCLE_S, WORST_STICK)[0], times_s + CYCLE_S
+            fly_point_mass(state, law, aircraft, terms.latency_s, wait_s, WORST_STICK)[0], times_s + wait_s
         )
         later_m = _corridor(state, law, aircraft, terms, times_s, path_m + waited_m - at_once_m, below_m, aside_m, 1.0)[
             0
