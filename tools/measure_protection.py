@@ -92,8 +92,8 @@ def by_ground(label, rows):
 
 def f16(options):
     exact = rows_of(options, "wider_encounters", 2400)
-    real = rows_of(options, "real_world", 2400)
-    stick = rows_of(options, "random_stick", 1600)
+    real = rows_of(options, "real_world", 1600)
+    stick = rows_of(options, "random_stick", 1200)
     leads_s = exact["warning_lead_s"][exact["first_flyup_s"] >= 2]
     kinds = [[str(kind).replace("_", " ").capitalize(), *cells(rows)] for kind, rows in exact.groupby("kind")]
     write(
@@ -144,7 +144,7 @@ def missions(options):
     table = [["Mission", "Conditions", "Flown", "Fly-ups", "Nuisance fly-ups", "Impacts", "Warning share"]]
     grounds = [ground for ground in ("Sierra", "Alps") if ground in options.grounds]
     for conditions, name in (("Exact", "missions"), ("`real_world`", "real_world")):
-        for kind, rows in rows_of(options, name, 450, {"encounters": "missions"}, grounds).groupby("kind", sort=False):
+        for kind, rows in rows_of(options, name, 150, {"encounters": "missions"}, grounds).groupby("kind", sort=False):
             flown = f"{len(rows)} passes" if MISSIONS[kind].is_pass else f"{rows['flown_s'].sum() / 3600:.1f} hours"
             counts = rows["flyups"].sum(), rows["nuisance_flyups"].sum(), (rows["outcome"] == "impact").sum()
             share = rows["warning_s"].sum() / rows["pilot_s"].sum()

@@ -14,7 +14,7 @@ from gcas.system.prediction.catalogue import make_predictor
 from gcas.world.terrain import open_terrain
 from measured import write_measured
 
-SEED, FLIGHTS, CASES = 15000, 30, 150
+SEED, FLIGHTS, CASES = 15000, 30, 80
 
 
 def short_flight(source, seed, height):
