@@ -93,7 +93,7 @@ def by_ground(label, rows):
 def f16(options):
     exact = rows_of(options, "wider_encounters", 2400)
     real = rows_of(options, "real_world", 1600)
-    stick = rows_of(options, "random_stick", 800)
+    stick = rows_of(options, "random_stick", 1600)
     leads_s = exact["warning_lead_s"][exact["first_flyup_s"] >= 2]
     kinds = [[str(kind).replace("_", " ").capitalize(), *cells(rows)] for kind, rows in exact.groupby("kind")]
     write(

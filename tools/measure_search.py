@@ -17,7 +17,6 @@ if __name__ == "__main__":
         study = gcas.load_study(name, SEARCHES[name] | {"seed": 19700, "rare.samples": options.samples})
         with tempfile.TemporaryDirectory() as folder:
             (found,) = gcas.estimate_rare_failures(study, folder, workers=0).summary["results"]
-        print(found)
         settings = ", ".join(f"`{key}` {value}" for key, value in SEARCHES[name].items())
         rows.append([f"`{name}`", settings, f"{found['runs']:,}", len(found["failures"])])
     method = (
