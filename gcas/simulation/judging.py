@@ -138,17 +138,15 @@ class Judge:
         if not (reacts or simulation.partings):
             return UnprotectedFlight.of(simulation)
         key = _without_system(scenario)
-        if draws or key not in self._flown:
-            parts = simulation.partings and not reacts
-            flight = (
-                UnprotectedFlight.of(simulation.left_alone(simulation.partings[0]))
-                if parts and simulation.partings
-                else UnprotectedFlight(key, draws=draws)
-            )
-            if draws:
-                return flight
+        if not draws and key in self._flown:
+            return self._flown[key]
+        if simulation.partings and not reacts:
+            flight = UnprotectedFlight.of(simulation.left_alone(simulation.partings[0]))
+        else:
+            flight = UnprotectedFlight(key, draws=draws)
+        if not draws:
             self._flown[key] = flight
-        return self._flown[key]
+        return flight
 
     def _last_cycle(self, flight: UnprotectedFlight, judged_cycle: int, least_cycle: int) -> int:
         if not _hits_by(flight, judged_cycle):
@@ -158,11 +156,10 @@ class Judge:
 
     def _is_nuisance(self, simulation: ClosedLoop, parting: Parting, flight: UnprotectedFlight) -> bool:
         """Whether the pilot, left alone from the start of a fly-up, would have stayed well clear."""
-        last_cycle = parting.cycle + carried_on_cycles(simulation.profile)
         if simulation.partings and parting is simulation.partings[0] and not _may_answer_warnings(simulation.scenario):
-            return flight.least_clearance_m(parting.cycle, last_cycle) > self._nuisance_m
+            return flight.stays_clear_after(parting.cycle, self._nuisance_m)
         alone = simulation.left_alone(parting, flight.prober.spent)
-        alone.last_cycle, flight.prober.spent = last_cycle, alone.world
+        alone.last_cycle, flight.prober.spent = parting.cycle + carried_on_cycles(simulation.profile), alone.world
         while not alone.finished and alone.world.contact.least_clearance_m > self._nuisance_m:
             alone.step()
         return alone.world.contact.least_clearance_m > self._nuisance_m

@@ -147,7 +147,7 @@ class ClosedLoop:
             What was known and decided at the start of the cycle.
         """
         world, system, pilot = self.world, self.system, self._pilot
-        if world.cycle >= self.last_cycle or not world.is_flying:
+        if self.finished:
             raise RuntimeError("The run has ended: check `finished` before each step.")
         held = None if controls is None else checked_controls(controls, "Simulation.step")
         time_s, state, autopilot = world.time_s, world.state, None
@@ -235,9 +235,8 @@ class ClosedLoop:
         Returns:
             The result of the run.
         """
-        world, step = self.world, self.step
-        while world.cycle < self.last_cycle and world.is_flying:
-            step()
+        while not self.finished:
+            self.step()
         return self.result()
 
     def result(self) -> FlownRun:

@@ -110,6 +110,18 @@ class UnprotectedFlight:
         )
         return min((contact.least_clearance_m for contact in contacts), default=math.inf)
 
+    def stays_clear_after(self, cycle: int, clearance_m: float = NUISANCE_CLEARANCE_M) -> bool:
+        """Tell whether a fly-up that began at a cycle was needless, once the flight has been carried on.
+
+        Args:
+            cycle: When the fly-up began.
+            clearance_m: The nuisance clearance.
+
+        Returns:
+            Whether the flight stays above that clearance for the judged time.
+        """
+        return self.least_clearance_m(cycle, cycle + carried_on_cycles(self.simulation.profile)) > clearance_m
+
     @property
     def grazes_early(self) -> bool:
         """Whether it comes within 30 m of the ground over 3 s before it hits, which leaves reaction time no meaning."""

@@ -99,7 +99,7 @@ class System:
                 return RecoveryTrigger(
                     profile,
                     self.law,
-                    WayCheck(profile, prepared, allowances, skips or self._is_oracle(settings)),
+                    WayCheck(profile, prepared, allowances, skips or self._screens_oracle(settings)),
                     settings.warning_s,
                     headroom,
                 )
@@ -114,7 +114,7 @@ class System:
                 return own
 
     @staticmethod
-    def _is_oracle(settings: GcasSettings) -> bool:
+    def _screens_oracle(settings: GcasSettings) -> bool:
         return settings.skip_when_high and canonical_name(settings.predictor) == "oracle"
 
     def assess(self, reading: Reading) -> Verdict:
@@ -155,10 +155,9 @@ class System:
         change = self.handover.update(
             cycle, way_out, fire=verdict.fire, release=release, override=override, switch=verdict.switch
         )
-        if autopilot and verdict.clearance_m >= 0.0:
-            autopilot.spare_m = max(0.0, verdict.clearance_m - verdict.buffer.total_m)
-        elif autopilot:
-            autopilot.spare_m = 0.0
+        if autopilot:
+            spare_m = verdict.clearance_m - verdict.buffer.total_m
+            autopilot.spare_m = spare_m if spare_m > 0.0 else 0.0
         if change in ("triggered", "commanded"):
             self._release = Release(self.profile.release_margin_m)
             chosen = situation._replace(way_out=way_out)

@@ -13,7 +13,7 @@ from gcas.reporting.run.close_up import refined
 from gcas.reporting.run.ground import TerrainPatch
 from gcas.reporting.run.recording import CheckedPath, Columns, Recording, UnprotectedEnding
 from gcas.simulation.result import FlownRun
-from gcas.simulation.unprotected import NUISANCE_CLEARANCE_M, UnprotectedFlight, carried_on_cycles
+from gcas.simulation.unprotected import UnprotectedFlight
 from gcas.system.assessment.predicted_path import bare_corridor
 from gcas.system.assessment.verdict import Verdict
 from gcas.system.flyups import FlyUp
@@ -65,8 +65,7 @@ def _fly_unprotected(result: FlownRun) -> tuple[UnprotectedEnding | None, Column
     for first in result.flyups[:1]:
         flight.carry_on_after([first.start_s])
         spare_s, start = flight.reaction_time_s(first.start_s, flown=first.situation.way_out), cycle_at(first.start_s)
-        least_m = flight.least_clearance_m(start, start + carried_on_cycles(flight.simulation.profile))
-        nuisance = first.cause == "triggered" and least_m > NUISANCE_CLEARANCE_M
+        nuisance = first.cause == "triggered" and flight.stays_clear_after(start)
     alone = flight.result
     outcome, end_s, least_m = (alone.summary[key] for key in ("outcome", "end_s", "min_clearance_m"))
     # It is drawn to its impact, but a flight that stays safe only for as long as the run.
